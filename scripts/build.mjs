@@ -1,0 +1,32 @@
+// Installs what is missing and compiles what is stale, so that a fresh clone needs nothing first.
+import { spawnSync } from 'node:child_process';
+import { chmodSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function run(command) {
+  // Standard output belongs to whatever runs next, such as `npm pack --json`.
+  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const compiler = 'node_modules/typescript/bin/tsc';
+const calledByInstall = process.env.npm_lifecycle_event === 'prepare';
+const lockChanged = modifiedAt('package-lock.json') > modifiedAt('node_modules/.package-lock.json') + 5000;
+if (!modifiedAt(compiler) || (lockChanged && !calledByInstall)) {
+  console.error('Installing dependencies…');
+  run('npm ci --include=dev --ignore-scripts --no-audit --no-fund --dry-run=false --global=false');
+}
+
+const stamp = 'dist/.built';
+const sources = readdirSync('src', { recursive: true }).map((path) => `src/${path}`);
+if (['src', 'tsconfig.json', ...sources].some((path) => modifiedAt(path) > modifiedAt(stamp))) {
+  console.error('Building…');
+  rmSync('dist', { recursive: true, force: true });
+  run(`node ${compiler}`);
+  chmodSync('dist/cli/main.js', 0o755);
+  writeFileSync(stamp, '');
+}

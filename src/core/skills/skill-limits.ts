@@ -1,0 +1,19 @@
+/** Lengths are in code points. */
+export const SKILL_LIMITS = {
+  nameLength: 64,
+  descriptionLength: 4096,
+  descriptionWarningLength: 1024,
+  instructionsLength: 60_000,
+  fileCount: 512,
+  fileBytes: 16 * 1024 * 1024,
+  skillsPerAgent: 20_000,
+} as const;
+
+/** The metadata key that, set to `'true'`, hides a skill from the model. */
+export const HOST_ONLY_KEY = 'disable-model-invocation';
+
+export function countCodePoints(text: string): number {
+  let count = 0;
+  for (const _ of text) count++;
+  return count;
+}
