@@ -1,0 +1,99 @@
+import { countCodePoints, SKILL_LIMITS } from '../../core/skills/skill-limits.js';
+import { foldKey, OWN_KEYS } from '../metadata-keys.js';
+import { count, invalidSkill, type Warn } from '../problem.js';
+import { isBlank, restoreWhitespace } from '../whitespace.js';
+import { type Extras, readExtras } from './read-extras.js';
+import { matchQuoted, readText } from './read-text.js';
+import { splitDocument } from './split-document.js';
+import { type Field, splitFields } from './split-fields.js';
+import { validName } from './valid-name.js';
+
+export interface ParsedSkill extends Omit<Extras, 'whitespace'> {
+  readonly name: string;
+  readonly description: string;
+  readonly instructions: string;
+}
+
+/** Reads the text of a SKILL.md. Throws `invalid_skill_file` if no skill can be made of it. */
+export function parseSkill(text: string, folderName: string, warn: Warn): ParsedSkill {
+  const { header, headerLine, body } = splitDocument(text, warn);
+  const fields = splitFields(header, headerLine, 'top', warn);
+  const description = readDescription(fields, warn);
+  const typedName =
+    readOnce(fields, 'name', 'data')
+      ?.text.replace(/\s#\D.*/s, '')
+      .trim() ?? '';
+  const others = fields.filter(({ key }) => !['name', 'description'].includes(foldKey(key)));
+  const { whitespace, ...extras } = readExtras(others, warn);
+  const instructions = readInstructions(body, whitespace, warn);
+  return { name: validName(typedName, folderName, warn), description, instructions, ...extras };
+}
+
+function readDescription(fields: readonly Field[], warn: Warn): string {
+  const found = readOnce(fields, 'description', 'prose');
+  if (!found || isBlank(found.text)) {
+    const fault = found
+      ? `The description on line ${found.field.line} is blank`
+      : 'The front matter has no description';
+    throw invalidSkill(`${fault}. Say when the model should load this skill, as "description: Load when …".`);
+  }
+  const { text, field } = found;
+  const length = countCodePoints(text);
+  const size = `The description on line ${field.line} has ${count(length)} characters`;
+  if (length > SKILL_LIMITS.descriptionLength) {
+    throw invalidSkill(`${size}; the limit is ${count(SKILL_LIMITS.descriptionLength)}.`);
+  }
+  if (length > SKILL_LIMITS.descriptionWarningLength) {
+    warn(`${size}. The Agent Skills format allows ${count(SKILL_LIMITS.descriptionWarningLength)}.`);
+  }
+  if (text.includes(' # ') && field.head.includes(' # ') && !matchQuoted(field.head)) {
+    warn(
+      `The "#" on line ${field.line} is read as part of the description. If it starts a comment, put that on its own line.`,
+    );
+  }
+  return text;
+}
+
+function readInstructions(body: string, whitespace: string | undefined, warn: Warn): string {
+  if (body === '') throw invalidSkill('The skill has no instructions. Write them below the front matter.');
+  const restored = whitespace === undefined ? body : restoreWhitespace(body, whitespace);
+  if (restored === undefined)
+    warn(`"${OWN_KEYS.whitespace}" is unreadable and is ignored. You can delete it.`);
+  const instructions = restored ?? body;
+  const length = countCodePoints(instructions);
+  if (length > SKILL_LIMITS.instructionsLength) {
+    warn(
+      `The instructions have ${count(length)} characters, and the registry refuses more than ${count(SKILL_LIMITS.instructionsLength)}. Move detail into files beside SKILL.md.`,
+    );
+  }
+  return instructions;
+}
+
+function readOnce(
+  fields: readonly Field[],
+  key: string,
+  kind: 'prose' | 'data',
+): { text: string; field: Field } | undefined {
+  const [field, ...repeats] = fields.filter((each) => foldKey(each.key) === key);
+  if (!field) return undefined;
+  const text = readText(withoutAnchor(field, fields), kind);
+  const rival = repeats.find((each) => readText(each, kind) !== text);
+  if (rival)
+    throw invalidSkill(`The ${key} is given twice, on lines ${field.line} and ${rival.line}. Keep one.`);
+  return { text, field };
+}
+
+/** `&a` and `*a` are YAML only as a pair; alone, each is text. */
+function withoutAnchor(field: Field, fields: readonly Field[]): Field {
+  const [mark, sign, label] = /^([&*])([\w-]{1,100})(?:\s+|$)/.exec(field.head) ?? [];
+  if (mark === undefined) return field;
+  const partner = new RegExp(`(?:^|\\s)\\${sign === '&' ? '*' : '&'}${label}(?:\\s|$)`);
+  const isPaired = fields.some(
+    (each) => each !== field && partner.test([each.head, ...each.rest].join('\n')),
+  );
+  if (!isPaired) return field;
+  if (sign === '&') return { ...field, head: field.head.slice(mark.length) };
+  throw invalidSkill(
+    `The ${field.key} on line ${field.line} is a YAML alias, which is not expanded. Write the text out.`,
+  );
+}

@@ -1,0 +1,86 @@
+import { parseDocument } from 'yaml';
+import { dedent, isBlank, withoutOuterBlanks } from '../whitespace.js';
+
+/** A value as typed: what follows the colon, and the lines below it. */
+export interface Value {
+  readonly head: string;
+  readonly rest: readonly string[];
+}
+
+export const BLOCK_INDICATOR = /^[|>][-+\d]{0,2}(?:\s+#.*)?$/;
+export const BULLET = /^-(?:\s+|$)/;
+/** In double quotes, YAML would make a tab and a line break of `C:\temp\new`. */
+export const WINDOWS_PATH = /(?<=\b[C-E]):(?=\\[nrt][a-z])/g;
+
+const COMMENT_LINE = /^\s*#(?:\s|$)/;
+const COMMENT = /\s#(?:\s|$)/;
+/** A sentence can hold "the order # and date", so there a comment has to stand apart. */
+const COMMENT_IN_PROSE = /(?<=[.!?。"'\s])\s#(?:\s|$)|\t#\s|\s#\s?(?:TODO|FIXME|NOTE)\b/;
+
+/**
+ * Reads a value as the text that a person sees. Quotes and block scalars work as in YAML; nothing
+ * else is syntax, so `007`, `no`, `[draft]` and `*urgent*` stay as typed.
+ */
+export function readText(value: Value, kind: 'prose' | 'data'): string {
+  const head = value.head.replace(/^!!str\s+/, '');
+  if (BLOCK_INDICATOR.test(head)) return readBlock(head, value.rest);
+
+  const comment = kind === 'prose' ? COMMENT_IN_PROSE : COMMENT;
+  const typed = [COMMENT_LINE.test(head) ? '' : head, ...value.rest].join('\n').trim();
+  const quoted = matchQuoted(typed);
+  if (quoted && /^(?:$|\s+#(?!\d))/.test(typed.slice(quoted.length))) return readQuoted(quoted);
+
+  const lines = withoutOuterBlanks(typed.split('\n').filter((line) => !COMMENT_LINE.test(line))).map((line) =>
+    (line.split(comment, 1)[0] ?? '').trim(),
+  );
+  if (lines.length > 1 && lines.every((line) => BULLET.test(line))) return lines.join('\n');
+  return stripLooseQuotes(fold(lines));
+}
+
+/** The well-formed quoted string that `text` starts with. */
+export function matchQuoted(text: string): string | undefined {
+  return /^(?:"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*(?:''[^']*)*')/s.exec(text)?.[0];
+}
+
+export function readQuoted(quoted: string): string {
+  const escapes = quoted.startsWith('"') ? (quoted.match(/\\./gs) ?? []) : [];
+  // Nobody means a bell or a backspace: such backslashes belong to a path or a pattern.
+  const meansBackslashes =
+    escapes.length > 0 &&
+    (escapes.some((pair) => !/[\s"\\/nrtxuUNLP_]$/.test(pair)) || quoted.search(WINDOWS_PATH) >= 0);
+  const text = meansBackslashes ? undefined : parseScalar(quoted.replaceAll('\n', '\n '));
+  if (text?.isWellFormed() && !text.includes('\0')) return text;
+  return fold(quoted.slice(1, -1).split('\n')).replaceAll('\\"', '"');
+}
+
+function readBlock(indicator: string, lines: readonly string[]): string {
+  // Indenting afresh lets tabs, uneven indentation or none at all through.
+  const block = dedent(withoutOuterBlanks(lines)).map((line) => ` ${line}`);
+  return (parseScalar(`${indicator[0]}1\n${block.join('\n')}`) ?? block.join('\n')).trim();
+}
+
+function parseScalar(source: string): string | undefined {
+  const document = parseDocument(`key: ${source}`, { schema: 'failsafe', prettyErrors: false });
+  return document.errors.length === 0 ? String(document.get('key')) : undefined;
+}
+
+/** Joins wrapped lines with a space; a blank line is a line break. */
+function fold(lines: readonly string[]): string {
+  const pieces = lines.map((line, index) => {
+    if (isBlank(line)) return '\n';
+    return (isBlank(lines[index - 1] ?? '') ? '' : ' ') + line.trim();
+  });
+  return pieces.join('');
+}
+
+/** Takes the outer quotes off `'It's late'`, but not off `"Refund" or "return"`. */
+function stripLooseQuotes(text: string): string {
+  const mark = text[0];
+  if ((mark !== '"' && mark !== "'") || text.length < 2 || !text.endsWith(mark)) return text;
+  const inner = text.slice(1, -1);
+  const parts = inner.replace(/(?<=\p{L})'(?=\p{L})/gu, '').split(mark);
+  const firstCloses = /[^\s([]$/.test(parts[0] ?? '');
+  const lastOpens = /^[^\s).,;!?]/.test(parts.at(-1) ?? '');
+  if (parts.length > 2 && firstCloses && lastOpens) return text;
+  return inner.replaceAll(mark === '"' ? '\\"' : "''", mark);
+}

@@ -1,0 +1,82 @@
+import { FOLDER_LIMITS } from '../folder-limits.js';
+import { count, invalidSkill, type Warn } from '../problem.js';
+import { indentOf, isBlank, splitLines, withoutOuterBlanks } from '../whitespace.js';
+
+export interface SkillDocument {
+  readonly header: readonly string[];
+  /** The line number of `header[0]`. */
+  readonly headerLine: number;
+  readonly body: string;
+}
+
+const FENCE = /^\s*-{3,}\s*(?:#.*)?$/;
+const REQUIRED_KEY = /^[\s{]*["']?(?:name|description)["']?\s*[:：]/i;
+const OPENS_BLOCK = /[:-]\s+[|>][-+\d]{0,2}(?:\s|$)/;
+
+/** Separates the front matter from the instructions. */
+export function splitDocument(text: string, warn: Warn): SkillDocument {
+  const lines = splitLines(text.replace(/^\uFEFF+/, ''));
+  const start = findHeaderStart(lines);
+  const end = findHeaderEnd(lines, start);
+  if (end === undefined) {
+    throw invalidSkill(
+      `The front matter that opens on line ${Math.max(start, 1)} is never closed. Put a line of "---" between it and the instructions.`,
+    );
+  }
+  const header = lines.slice(start, end);
+  if (header.join('\n').length > FOLDER_LIMITS.frontMatterLength) {
+    throw invalidSkill(
+      `The front matter is over the limit of ${count(FOLDER_LIMITS.frontMatterLength)} characters.`,
+    );
+  }
+  if (hasProse(lines.slice(0, Math.max(start - 1, 0)))) {
+    warn(
+      `The text above line ${start} is not part of the skill. Move it below the front matter if the model needs it.`,
+    );
+  }
+  return { header, headerLine: start + 1, body: withoutOuterBlanks(lines.slice(end + 1)).join('\n') };
+}
+
+function findHeaderStart(lines: readonly string[]): number {
+  let firstFence: number | undefined;
+  let bannerLines = 0;
+  for (const [index, line] of lines.entries()) {
+    if (isBlank(line)) continue;
+    // Front matter inside a code block is an example of one.
+    if (bannerLines > FOLDER_LIMITS.bannerLines || /^\s*(?:```|~~~)/.test(line)) break;
+    if (FENCE.test(line)) {
+      // Below a banner, dashes may be just a rule; the fields after them tell.
+      const section = lines.slice(index + 1, findHeaderEnd(lines, index + 1));
+      if (section.some((field) => REQUIRED_KEY.test(field))) return index + 1;
+      if (bannerLines === 0) firstFence = index + 1;
+      if (firstFence !== undefined && section.some((field) => field.includes(':'))) break;
+    } else if (bannerLines === 0 && REQUIRED_KEY.test(line)) {
+      return index;
+    }
+    bannerLines++;
+  }
+  if (firstFence !== undefined) return firstFence;
+  throw invalidSkill(
+    'The file has no front matter. Start it with a line of "---", then "name: …" and "description: …", then "---" again.',
+  );
+}
+
+function findHeaderEnd(lines: readonly string[], start: number): number | undefined {
+  const openingIndent = indentOf(lines[start - 1] ?? '');
+  let blockIndent = Infinity;
+  for (let index = start; index < lines.length; index++) {
+    const line = lines[index] ?? '';
+    if (isBlank(line)) continue;
+    const indent = indentOf(line);
+    if (indent > blockIndent) continue;
+    if (FENCE.test(line) && indent <= openingIndent + 3) return index;
+    if (line.trimEnd() === '...' && !FENCE.test(lines[index + 1] ?? '')) return index;
+    blockIndent = OPENS_BLOCK.test(line) ? indent : Infinity;
+  }
+  return undefined;
+}
+
+function hasProse(banner: readonly string[]): boolean {
+  const uncommented = banner.join('\n').replace(/<!--.*?(?:-->|$)/gs, '');
+  return uncommented.split('\n').some((line) => !/^\s*(?:$|#|\/\/|%YAML|-{3})/.test(line));
+}
