@@ -1,0 +1,31 @@
+import type { Delivery } from '../skills/catalog.js';
+import type { Skill } from '../skills/skill.js';
+import type { Variables } from '../text/variables.js';
+import type { ConsultOptions } from '../tools/consult.js';
+import type { Tool } from '../tools/tool.js';
+import type { Agent } from './agent.js';
+
+export interface AgentOptions {
+  readonly systemPrompt: string;
+  readonly skills?: readonly Skill[];
+  /** Always available. */
+  readonly tools?: readonly Tool[];
+  /** The code behind the tool names in skills. Editing a skill's text can unlock these and no others. */
+  readonly skillTools?: readonly Tool[];
+  /** Values for `{name}` in the system prompt and in instructions. A conversation's own take priority. */
+  readonly variables?: Variables;
+  /** Agents that the model may hand the conversation to. A function allows a cycle. */
+  readonly handoffs?: Readonly<Record<string, Agent | (() => Agent)>>;
+  readonly consult?: ConsultOptions;
+  /** With this or `transferAllowedPrefixes` set, `transfer_call` reaches only what one of them allows. */
+  readonly transferAllowedNumbers?: readonly string[];
+  readonly transferAllowedPrefixes?: readonly string[];
+  /** Where a loaded playbook goes: into the system prompt (the default) or into a tool result. */
+  readonly delivery?: Delivery;
+  /** `'grow'` (the default) declares a skill's tools at its load; `'fixed'` declares all from the start. */
+  readonly toolList?: 'grow' | 'fixed';
+  /** With a catalog over this size, `'prompt'` delivery also offers `skill_search`. Default 4,000. */
+  readonly catalogTokens?: number;
+  /** Loads a skill before the model is called, when the user's words clearly call for it. Default `false`. */
+  readonly preload?: boolean;
+}

@@ -1,0 +1,41 @@
+import { type Conversation, startConversation } from '../conversation/conversation.js';
+import type { ConversationOptions } from '../conversation/conversation-options.js';
+import { SkillcueError } from '../errors.js';
+import type { SearchHit } from '../search/skill-index.js';
+import { lazy } from '../values.js';
+import type { AgentOptions } from './agent-options.js';
+import { buildDefinition } from './definition.js';
+import { compileSettings } from './settings.js';
+import { type AgentSource, reachableFrom, sources } from './source.js';
+
+/** Immutable, and shared by all of its conversations. */
+export interface Agent {
+  /** Starts one call or chat, or resumes it from `state`. */
+  conversation(options?: ConversationOptions): Conversation;
+  /** Searches all the text of the skills in the catalog. Best first; `limit` defaults to 5. */
+  search(query: string, options?: { readonly limit?: number }): Promise<SearchHit[]>;
+}
+
+/** Builds an agent. Any mistake in the options throws a `SkillcueError` here, not in a conversation. */
+export function agent(options: AgentOptions): Agent {
+  return agentOf({ definition: buildDefinition(compileSettings(options), options, { live: false }) });
+}
+
+export function agentOf(source: AgentSource): Agent {
+  const checkHandoffs = lazy(() => reachableFrom(source));
+  const made: Agent = {
+    conversation(options = {}) {
+      if (source.closedBy) throw source.closedBy;
+      checkHandoffs();
+      return startConversation(source, options);
+    },
+    async search(query, { limit = 5 } = {}) {
+      if (typeof query !== 'string' || !(limit >= 0)) {
+        throw new SkillcueError('invalid_option', 'search() needs a query string and a limit of 0 or more.');
+      }
+      return source.definition.index.search(query, { limit, onError: console.error });
+    },
+  };
+  sources.set(made, source);
+  return Object.freeze(made);
+}

@@ -1,0 +1,90 @@
+import { SkillcueError } from '../errors.js';
+import { byName, NAME_PATTERN, NAME_RULE } from '../names.js';
+import type { Delivery } from '../skills/catalog.js';
+import { checkVariables, type Variables } from '../text/variables.js';
+import { type CompiledTool, compileTool } from '../tools/compile-tool.js';
+import { consultTool } from '../tools/consult.js';
+import type { Tool } from '../tools/tool.js';
+import { isRecord } from '../values.js';
+import type { AgentOptions } from './agent-options.js';
+import { type AgentSource, sourceOf } from './source.js';
+import { ToolClaims } from './tool-claims.js';
+import { type TransferPolicy, transferPolicy } from './transfer-policy.js';
+
+/** The part of an agent that only code can set: no publish changes it. */
+export interface Settings {
+  readonly tools: ReadonlyMap<string, CompiledTool>;
+  readonly skillTools: ReadonlyMap<string, CompiledTool>;
+  readonly claims: ToolClaims;
+  readonly variables: Variables;
+  /** In order of name. */
+  readonly handoffs: ReadonlyMap<string, () => AgentSource>;
+  readonly allowsTransferTo: TransferPolicy;
+  readonly delivery: Delivery;
+  readonly toolList: 'grow' | 'fixed';
+  readonly catalogTokens: number;
+  readonly preload: boolean;
+}
+
+export function compileSettings(options: AgentOptions): Settings {
+  if (!isRecord(options)) throw invalid('agent() needs options with a systemPrompt.');
+  const { catalogTokens = 4000 } = options;
+  if (!(typeof catalogTokens === 'number' && catalogTokens > 0))
+    throw invalid('catalogTokens must be above 0.');
+
+  const claims = new ToolClaims();
+  const tools = compileTools(options.tools, 'tools').map((tool) => claims.add(tool, 'the top-level tools'));
+  if (options.consult !== undefined) tools.push(claims.add(consultTool(options.consult), 'consult'));
+  const skillTools = compileTools(options.skillTools, 'skillTools').map((tool) =>
+    claims.add(tool, 'skillTools'),
+  );
+
+  return {
+    tools: new Map(tools.map((tool) => [tool.spec.name, tool])),
+    skillTools: new Map(skillTools.map((tool) => [tool.spec.name, tool])),
+    claims,
+    variables: checkVariables(options.variables),
+    handoffs: compileHandoffs(options.handoffs),
+    allowsTransferTo: transferPolicy(options),
+    delivery: choose('delivery', options.delivery, ['prompt', 'result']),
+    toolList: choose('toolList', options.toolList, ['grow', 'fixed']),
+    catalogTokens,
+    preload: choose('preload', options.preload, [false, true]),
+  };
+}
+
+function compileTools(tools: readonly Tool[] | undefined, option: string): CompiledTool[] {
+  if (tools !== undefined && !Array.isArray(tools)) throw invalid(`${option} must be a list of tools.`);
+  return (tools ?? []).map((tool: Tool, index) => compileTool(tool, `${option}[${index}]`));
+}
+
+/** The first choice is the default. */
+function choose<const Choice>(option: string, value: Choice | undefined, choices: [Choice, Choice]): Choice {
+  if (value === undefined || choices.includes(value)) return value ?? choices[0];
+  throw invalid(
+    `${option} must be ${choices.map((choice) => JSON.stringify(choice)).join(' or ')}, not ${value}.`,
+  );
+}
+
+/** Agents that a function built, so that a function named on both sides of a cycle gives one agent. */
+const builtTargets = new WeakMap<object, AgentSource>();
+
+function compileHandoffs(handoffs: AgentOptions['handoffs'] = {}): Settings['handoffs'] {
+  if (!isRecord(handoffs)) throw invalid('handoffs must be an object, such as { billing: billingAgent }.');
+  const targets = Object.entries(handoffs).map(([name, target]) => {
+    if (!NAME_PATTERN.test(name)) throw invalid(`The handoff name '${name}' must be ${NAME_RULE}.`);
+    const resolve = (): AgentSource => {
+      const source = builtTargets.get(target) ?? sourceOf(typeof target === 'function' ? target() : target);
+      if (!source) throw invalid(`handoffs.${name} must be an agent, or a function that returns one.`);
+      builtTargets.set(target, source);
+      return source;
+    };
+    if (typeof target !== 'function') resolve();
+    return { name, resolve };
+  });
+  return new Map(targets.sort(byName).map(({ name, resolve }) => [name, resolve]));
+}
+
+function invalid(message: string): SkillcueError {
+  return new SkillcueError('invalid_option', message);
+}

@@ -1,0 +1,94 @@
+import { builtInFor } from '../built-ins/offered.js';
+import { SkillcueError } from '../errors.js';
+import { clip } from '../text/clip.js';
+import type { CompiledTool } from '../tools/compile-tool.js';
+import { parseArgs } from '../tools/parse-args.js';
+import { failed, isErrorResult, NOT_STARTED, rejected } from '../tools/results.js';
+import { runTool } from '../tools/run-tool.js';
+import { refuseLocked, refuseUnknown } from './refusals.js';
+import type { CallOptions, StepScope } from './step.js';
+
+const MAX_ISSUES_SHOWN = 8;
+
+/** One tool call, with its arguments parsed. */
+export interface Call {
+  readonly tool: string;
+  readonly id: string;
+  readonly args: Record<string, unknown>;
+  readonly signal: AbortSignal;
+}
+
+export async function answerCall(
+  scope: StepScope,
+  tool: string,
+  args: unknown,
+  { callId = crypto.randomUUID(), signal = new AbortController().signal }: CallOptions = {},
+): Promise<string> {
+  const { session } = scope;
+  const startedAt = Date.now();
+  let result: string;
+  try {
+    result = await dispatch(scope, { tool, id: callId || crypto.randomUUID(), signal }, args);
+  } catch (cause) {
+    // A schema's own refinement or a file's `read` may throw, as a handler may.
+    const error = new SkillcueError('tool_failed', `Tool '${tool}' failed: ${String(cause)}`, { cause });
+    session.emit({ type: 'error', error, tool, callId });
+    result = failed(`Tool '${tool}' failed. Tell the user, and offer another way.`);
+  }
+  const durationMs = Date.now() - startedAt;
+  session.emit({ type: 'tool_call', tool, callId, args, result, ok: !isErrorResult(result), durationMs });
+  return result;
+}
+
+function dispatch(scope: StepScope, request: Omit<Call, 'args'>, input: unknown): string | Promise<string> {
+  const { session, definition } = scope;
+  const name = request.tool;
+  if (request.signal.aborted) return session.ledger.resultOf(request) ?? NOT_STARTED;
+  if (session.state.handoffs.length > scope.handoffCount + Number(scope.handedOff)) {
+    return rejected('Another agent has the conversation now. Use its tools.');
+  }
+
+  const builtIn = builtInFor(scope, name);
+  const tool = definition.settings.tools.get(name) ?? definition.scopedTools.get(name);
+  const run = builtIn?.run ?? (tool && ((scope: StepScope, call: Call) => runOnce(scope, tool, call)));
+  if (!run) return refuseUnknown(scope, name);
+  const refusal = definition.scopedTools.has(name) ? refuseLocked(scope, name) : undefined;
+  if (refusal) return refusal;
+
+  const parsed = parseArgs(input);
+  if ('args' in parsed) return run(scope, { ...request, args: parsed.args });
+  return refuseArgs(name, parsed.problem, {
+    parameters: scope.tools.find((spec) => spec.name === name)?.parameters,
+  });
+}
+
+/** Checks a call against a tool's schema and runs it, unless it has run before. */
+export async function runOnce({ session }: StepScope, tool: CompiledTool, call: Call): Promise<string> {
+  const checked = await tool.schema.check(call.args);
+  if ('issues' in checked) {
+    const issues = checked.issues.slice(0, MAX_ISSUES_SHOWN).map((issue) => clip(issue, 300));
+    return refuseArgs(call.tool, 'do not fit its schema', { issues });
+  }
+  const { id: callId, tool: name, signal } = call;
+  if (signal.aborted) return NOT_STARTED;
+
+  return session.ledger.once(call, (amend) =>
+    runTool(
+      tool,
+      checked.args,
+      { context: session.context, conversationId: session.state.id, callId, signal },
+      {
+        onError: (error) => session.emit({ type: 'error', error, tool: name, callId }),
+        onReassurance: (message) => session.emit({ type: 'reassurance', tool: name, callId, message }),
+        onLateResult: amend,
+      },
+    ),
+  );
+}
+
+function refuseArgs(name: string, problem: string, more: Record<string, unknown>): string {
+  return rejected(
+    `The arguments of ${name} ${problem}, so it did not run. Call it again with valid ones.`,
+    more,
+  );
+}

@@ -1,0 +1,89 @@
+import type { AgentSource } from '../agent/source.js';
+import { SkillcueError } from '../errors.js';
+import { closestNames } from '../search/closest-names.js';
+import type { ConversationOptions } from './conversation-options.js';
+import type { LoadCause } from './events.js';
+import { loadSkill, preload } from './loading.js';
+import { Session } from './session.js';
+import type { ConversationState } from './state.js';
+import { type Step, takeStep } from './step.js';
+import { reconcileLoaded, takeUpLatest } from './versions.js';
+
+/** One call or chat. Adapters drive it; a host with its own loop calls `beginTurn` and `step`. */
+export interface Conversation {
+  readonly id: string;
+  /** In order of loading. */
+  readonly loaded: readonly LoadedSkill[];
+  /** The handoffs taken so far; the last names the agent that has the conversation. */
+  readonly handoffs: readonly string[];
+  /** Call once for each new user message. It takes up newly published versions, and preloads. */
+  beginTurn(userText?: string): Promise<void>;
+  /**
+   * Prepares one model request. `history` is the texts that it will carry: a playbook that is missing
+   * from them comes again in `notes`. Without it, all that was sent counts as still there.
+   */
+  step(options?: { readonly history?: readonly string[] }): Step;
+  /** Loads a skill on the host's say, even one hidden from the model. Throws `unknown_skill`. */
+  load(name: string): void;
+  toJSON(): ConversationState;
+}
+
+export interface LoadedSkill {
+  readonly name: string;
+  readonly version?: number;
+  readonly cause: LoadCause;
+}
+
+const sessions = new WeakMap<Conversation, Session>();
+
+export function startConversation(root: AgentSource, options: ConversationOptions): Conversation {
+  const session = new Session(root, options);
+  reconcileLoaded(session);
+
+  const conversation: Conversation = {
+    id: session.state.id,
+    get loaded() {
+      return session.state.loaded.map(({ name, version, cause }) =>
+        version === undefined ? { name, cause } : { name, version, cause },
+      );
+    },
+    get handoffs() {
+      return [...session.state.handoffs];
+    },
+    async beginTurn(userText = '') {
+      session.isBlank = false;
+      takeUpLatest(session);
+      await preload(session, userText);
+    },
+    step: ({ history } = {}) => takeStep(session, history),
+    load: (name) => loadForHost(session, name),
+    toJSON: () => structuredClone(session.state),
+  };
+  sessions.set(conversation, session);
+  return Object.freeze(conversation);
+}
+
+/** An adapter's way in. */
+export function sessionOf(conversation: Conversation): Session {
+  const session = sessions.get(conversation);
+  if (session) return session;
+  throw new SkillcueError(
+    'invalid_option',
+    'Expected a conversation. Make one with yourAgent.conversation().',
+  );
+}
+
+function loadForHost(session: Session, name: string): void {
+  const { skills } = session.definition;
+  const skill = skills.get(name);
+  if (!skill) {
+    const choices = closestNames(String(name), [...skills.keys()]).join(', ') || 'none';
+    throw new SkillcueError('unknown_skill', `Unknown skill '${name}'. Nearest on this agent: ${choices}.`);
+  }
+  if (loadSkill(session, skill, 'host') === 'too_large') {
+    throw new SkillcueError(
+      'request_too_large',
+      `Skill '${name}' does not fit within the provider's limits.`,
+    );
+  }
+}

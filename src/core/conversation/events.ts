@@ -1,0 +1,56 @@
+import type { SkillcueError } from '../errors.js';
+
+export type LoadCause = 'model' | 'preload' | 'host';
+
+/** What happens in a conversation, for logs, metrics and the host's own voice. */
+export type ConversationEvent =
+  | { readonly type: 'load'; readonly skill: string; readonly version?: number; readonly cause: LoadCause }
+  /** A newly published version replaced a loaded one. */
+  | {
+      readonly type: 'update';
+      readonly skill: string;
+      readonly version?: number;
+      readonly previousVersion?: number;
+    }
+  /** A loaded skill is no longer on the agent. */
+  | { readonly type: 'withdraw'; readonly skill: string }
+  /** Any call has ended, refused ones and built-in tools included. `args` is as the model gave it. */
+  | {
+      readonly type: 'tool_call';
+      readonly tool: string;
+      readonly callId: string;
+      readonly args: unknown;
+      readonly result: string;
+      readonly ok: boolean;
+      readonly durationMs: number;
+    }
+  /** A tool is slow: speak `message`. The voice adapters do so themselves. */
+  | { readonly type: 'reassurance'; readonly tool: string; readonly callId: string; readonly message: string }
+  | { readonly type: 'handoff'; readonly to: string; readonly reason?: string }
+  | { readonly type: 'transfer'; readonly number: string; readonly mode: 'cold' | 'warm' }
+  | { readonly type: 'end'; readonly reason: string }
+  | { readonly type: 'warning'; readonly code: string; readonly message: string }
+  /** For a handler that threw, the exception is `error.cause`. */
+  | {
+      readonly type: 'error';
+      readonly error: SkillcueError;
+      readonly tool?: string;
+      readonly callId?: string;
+    };
+
+export type EventListener = (event: ConversationEvent) => unknown;
+
+/** Stands in for a missing `onEvent`, so that a handler's exception is not lost. */
+export function logProblems(event: ConversationEvent): void {
+  if (event.type === 'error') console.error(event.error);
+  if (event.type === 'warning') console.warn(event.message);
+}
+
+/** A listener's own failure must not break the turn. */
+export async function notify(listener: EventListener, event: ConversationEvent): Promise<void> {
+  try {
+    await listener(event);
+  } catch (error) {
+    console.error(`onEvent failed on a '${event.type}' event:`, error);
+  }
+}

@@ -1,0 +1,129 @@
+import type { Definition } from '../agent/definition.js';
+import type { AgentSource } from '../agent/source.js';
+import { SkillcueError } from '../errors.js';
+import type { CompiledSkill } from '../skills/compile-skill.js';
+import { type Playbook, renderPlaybook } from '../skills/playbook.js';
+import { checkVariables, fillVariables, type Variables } from '../text/variables.js';
+import { isFilled } from '../values.js';
+import { CallLedger } from './call-ledger.js';
+import type { ConversationOptions } from './conversation-options.js';
+import { type ConversationEvent, type EventListener, logProblems, notify } from './events.js';
+import { type LoadedEntry, newState, parseState, type State } from './state.js';
+
+/** What the provider accepts in one request. An adapter sets these. */
+export interface RequestLimits {
+  readonly maxTools?: number;
+  /** For the instructions and the tools together. */
+  readonly maxTokens?: number;
+}
+
+export interface HeldSkill {
+  readonly entry: LoadedEntry;
+  readonly skill: CompiledSkill;
+}
+
+/** A conversation from the inside: what its rules and its adapter work on. */
+export class Session {
+  readonly root: AgentSource;
+  readonly options: ConversationOptions;
+  readonly context: Record<string, unknown>;
+  readonly state: State;
+  readonly ledger: CallLedger;
+  readonly listeners: Set<EventListener>;
+  /** Loaded skills whose text changed since the last step. */
+  readonly changedSinceStep = new Set<string>();
+  /** The agent that has the conversation, and its definition for this turn. */
+  source: AgentSource;
+  definition: Definition;
+  limits: RequestLimits = {};
+  /** True until a turn or a step is taken, unless state was given: only then may messages be replayed. */
+  isBlank: boolean;
+  isSilent = false;
+  #playbooks = new WeakMap<CompiledSkill, Playbook>();
+  readonly #warned = new Set<string>();
+
+  constructor(root: AgentSource, options: ConversationOptions) {
+    checkOptions(options);
+    const { id, state, context = {}, onEvent = logProblems } = options;
+    this.isBlank = state === undefined || state === null;
+    const saved = state === undefined || state === null ? newState(crypto.randomUUID()) : parseState(state);
+    const variables = checkVariables({ ...saved.variables, ...checkVariables(options.variables) });
+    this.state = { ...saved, id: id ?? saved.id, variables };
+    this.root = root;
+    this.options = { ...options };
+    this.context = context as Record<string, unknown>;
+    this.ledger = new CallLedger(this.state.calls);
+    this.listeners = new Set([onEvent]);
+    this.source = this.state.handoffs.reduce(followSavedHandoff, root);
+    this.definition = this.source.definition;
+  }
+
+  emit(event: ConversationEvent): void {
+    if (this.isSilent) return;
+    for (const listener of this.listeners) void notify(listener, event);
+  }
+
+  warnOnce(code: string, message: string): void {
+    if (!this.#warned.has(message)) this.emit({ type: 'warning', code, message });
+    this.#warned.add(message);
+  }
+
+  held(): HeldSkill[] {
+    return this.state.loaded.flatMap((entry) => {
+      const skill = this.definition.skills.get(entry.name);
+      return skill ? [{ entry, skill }] : [];
+    });
+  }
+
+  entryOf(name: string): LoadedEntry | undefined {
+    return this.state.loaded.find((entry) => entry.name === name);
+  }
+
+  /** The skill by this name, if the model may know of it. */
+  visibleSkill(name: string): CompiledSkill | undefined {
+    const skill = this.definition.skills.get(name);
+    return skill && (!skill.hostOnly || this.entryOf(name)) ? skill : undefined;
+  }
+
+  fill(text: string, definition: Definition = this.definition): string {
+    return fillVariables(text, this.#variables(definition));
+  }
+
+  playbookOf(skill: CompiledSkill): Playbook {
+    const playbook = this.#playbooks.get(skill) ?? renderPlaybook(skill, this.#variables(this.definition));
+    this.#playbooks.set(skill, playbook);
+    return playbook;
+  }
+
+  switchTo(source: AgentSource): void {
+    this.source = source;
+    this.definition = source.definition;
+    // The new agent may share a skill with the old one, but not its variables.
+    this.#playbooks = new WeakMap();
+  }
+
+  #variables({ settings }: Definition): Variables {
+    return { ...settings.variables, ...this.state.variables };
+  }
+}
+
+function checkOptions(options: ConversationOptions): void {
+  if (options.id !== undefined && !isFilled(options.id)) {
+    throw new SkillcueError('invalid_option', "A conversation's id must be a string that is not blank.");
+  }
+  for (const name of ['onEvent', 'onTransfer', 'onEnd'] as const) {
+    if (options[name] !== undefined && typeof options[name] !== 'function') {
+      throw new SkillcueError('invalid_option', `${name} must be a function.`);
+    }
+  }
+}
+
+function followSavedHandoff(from: AgentSource, name: string): AgentSource {
+  const resolve = from.definition.settings.handoffs.get(name);
+  if (resolve) return resolve();
+  const advice = 'Resume it on the agent that it started with.';
+  throw new SkillcueError(
+    'invalid_state',
+    `The saved state took the handoff '${name}', which is missing. ${advice}`,
+  );
+}

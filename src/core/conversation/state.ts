@@ -1,0 +1,111 @@
+import { SkillcueError } from '../errors.js';
+import type { Variables } from '../text/variables.js';
+import { isRecord, isStringList, parseJson } from '../values.js';
+import type { LoadCause } from './events.js';
+
+const FORMAT = 1;
+
+/** What `JSON.stringify(conversation)` holds. Only `format` is public. */
+export interface ConversationState {
+  readonly format: number;
+}
+
+/** Everything about a conversation that changes. It is stored as it stands, so a change needs a new format. */
+export interface State extends ConversationState {
+  readonly id: string;
+  /** The handoff names that lead from the root agent to the one that has the conversation. */
+  readonly handoffs: string[];
+  variables: Variables;
+  /** In order of loading. */
+  loaded: LoadedEntry[];
+  /** Skills that were loaded and no longer apply. */
+  retired: RetiredEntry[];
+  /** Notes that wait for the next step. */
+  notices: string[];
+  /** Notes already sent, for adapters whose framework does not keep them. */
+  placedNotes: PlacedNote[];
+  readonly calls: CallRecord[];
+}
+
+export interface LoadedEntry {
+  name: string;
+  id?: string;
+  version?: number;
+  readonly cause: LoadCause;
+  /** Of the playbook that the conversation holds. */
+  digest: string;
+  /** Of the playbook that last went out as a message, rather than in the system prompt. */
+  sentDigest?: string;
+}
+
+export interface RetiredEntry {
+  readonly name: string;
+  told: boolean;
+}
+
+export interface PlacedNote {
+  readonly text: string;
+  /** The index of the message that it follows, and a key to find that message again after trimming. */
+  readonly after: number;
+  readonly key: string;
+}
+
+export interface CallRecord {
+  readonly id: string;
+  readonly tool: string;
+  readonly argsDigest: string;
+  /** Absent while the call runs, and once it has aged out. */
+  result?: string;
+  /** The turn was aborted, so the model may never have seen the result. */
+  interrupted?: boolean;
+}
+
+export function newState(id: string): State {
+  return {
+    format: FORMAT,
+    id,
+    handoffs: [],
+    variables: {},
+    loaded: [],
+    retired: [],
+    notices: [],
+    placedNotes: [],
+    calls: [],
+  };
+}
+
+const FIELD_CHECKS: Record<Exclude<keyof State, 'format'>, (value: unknown) => boolean> = {
+  id: (value) => typeof value === 'string',
+  handoffs: isStringList,
+  variables: isRecord,
+  loaded: listWith({ name: 'string', cause: 'string', digest: 'string' }),
+  retired: listWith({ name: 'string', told: 'boolean' }),
+  notices: isStringList,
+  placedNotes: listWith({ text: 'string', after: 'number', key: 'string' }),
+  calls: listWith({ id: 'string', tool: 'string', argsDigest: 'string' }),
+};
+
+function listWith(fields: Record<string, string>): (value: unknown) => boolean {
+  return (value) =>
+    Array.isArray(value) &&
+    value.every(
+      (item) => isRecord(item) && Object.entries(fields).every(([key, type]) => typeof item[key] === type),
+    );
+}
+
+/** Returns a copy, so that two conversations resumed from one object share nothing. */
+export function parseState(saved: string | ConversationState): State {
+  const state = parseJson(typeof saved === 'string' ? saved : JSON.stringify(saved));
+  if (!isRecord(state) || typeof state.format !== 'number') {
+    throw new SkillcueError('invalid_state', 'state must be what JSON.stringify(conversation) gave.');
+  }
+  if (state.format > FORMAT) {
+    const message = `This state has format ${state.format}, and this Skillcue reads up to ${FORMAT}. Upgrade it.`;
+    throw new SkillcueError('invalid_state', message);
+  }
+  for (const [field, isValid] of Object.entries(FIELD_CHECKS)) {
+    if (!isValid(state[field]))
+      throw new SkillcueError('invalid_state', `The saved state's '${field}' is damaged.`);
+  }
+  return state as unknown as State;
+}

@@ -1,0 +1,65 @@
+import { SkillcueError } from '../errors.js';
+import type { CompiledSkill } from '../skills/compile-skill.js';
+import { retire } from './loading.js';
+import { planRequest } from './plan.js';
+import type { Session } from './session.js';
+import type { LoadedEntry } from './state.js';
+
+/** Moves to what is published now. Called only between turns, so that versions hold still within one. */
+export function takeUpLatest(session: Session): void {
+  const latest = session.source.definition;
+  if (latest === session.definition) return;
+  if (!planRequest(session, latest, [])) {
+    const message =
+      "The published prompt passes the provider's limits, so this conversation keeps the earlier one.";
+    session.emit({ type: 'error', error: new SkillcueError('request_too_large', message) });
+    return;
+  }
+  session.definition = latest;
+  reconcileLoaded(session);
+}
+
+/** Brings each loaded skill to the version in the session's definition, or withdraws it. */
+export function reconcileLoaded(session: Session): void {
+  const { state, definition } = session;
+  const kept = new Map<string, { entry: LoadedEntry; skill: CompiledSkill }>();
+  const withdrawn: string[] = [];
+  for (const entry of state.loaded) {
+    const named = definition.skills.get(entry.name);
+    const skill =
+      named?.id === entry.id || entry.id === undefined
+        ? named
+        : ([...definition.skills.values()].find(({ id }) => id === entry.id) ?? named);
+    if (skill && !kept.has(skill.name)) kept.set(skill.name, { entry, skill });
+    else withdrawn.push(entry.name);
+  }
+
+  for (const { name } of state.loaded) retire(session, name);
+  state.retired = state.retired.filter(({ name }) => !kept.has(name));
+  state.loaded = [...kept.values()].map(({ entry }) => entry);
+  for (const name of withdrawn) session.emit({ type: 'withdraw', skill: name });
+  for (const { entry, skill } of kept.values()) updateEntry(session, entry, skill);
+}
+
+function updateEntry(session: Session, entry: LoadedEntry, skill: CompiledSkill): void {
+  const { name, id, version } = skill;
+  const { digest } = session.playbookOf(skill);
+  const previous = { ...entry };
+  Object.assign(entry, { name, id, version, digest });
+  if (previous.digest === digest && previous.version === version) return;
+
+  if (previous.digest !== digest) {
+    session.changedSinceStep.add(name);
+    // A playbook that travels as a message is sent again, under its own heading.
+    if (entry.sentDigest === undefined && session.definition.settings.delivery === 'prompt') {
+      session.state.notices.push(
+        `The skill '${name}' was updated. Follow its text in your instructions, even where earlier answers differ.`,
+      );
+    }
+  } else if (skill.files.size > 0) {
+    session.state.notices.push(
+      `The skill '${name}' was updated. Read its files again before you rely on them.`,
+    );
+  }
+  session.emit({ type: 'update', skill: name, version, previousVersion: previous.version });
+}

@@ -1,0 +1,11 @@
+export { type Agent, agent } from './agent/agent.js';
+export type { AgentOptions } from './agent/agent-options.js';
+export type { Conversation, LoadedSkill } from './conversation/conversation.js';
+export type { ConversationOptions } from './conversation/conversation-options.js';
+export type { ConversationEvent } from './conversation/events.js';
+export type { ConversationState } from './conversation/state.js';
+export type { Step } from './conversation/step.js';
+export { SkillcueError } from './errors.js';
+export type { SearchHit } from './search/skill-index.js';
+export type { Skill, SkillFile } from './skills/skill.js';
+export { type Tool, type ToolCall, tool } from './tools/tool.js';

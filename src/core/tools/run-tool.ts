@@ -1,0 +1,128 @@
+import { SkillcueError } from '../errors.js';
+import type { CompiledTool } from './compile-tool.js';
+import { EndpointRefusal } from './endpoint.js';
+import { failed, OUTCOME_UNKNOWN } from './results.js';
+import type { ToolCall } from './tool.js';
+
+const FIRST_RETRY_DELAY_MS = 500;
+const MAX_RETRY_DELAY_MS = 5000;
+
+export interface RunObserver {
+  onError(error: SkillcueError): void;
+  onReassurance(message: string): void;
+  /** A handler ignored its signal and finished after all. */
+  onLateResult(result: string): void;
+}
+
+/** Runs a tool under its timeout, retries and breaker. Never rejects: a failure is a result for the model. */
+export async function runTool(
+  tool: CompiledTool,
+  args: Record<string, unknown>,
+  call: ToolCall,
+  observer: RunObserver,
+): Promise<string> {
+  const { spec, reassurance, breaker, apology } = tool;
+  const waitMs = breaker?.admit() ?? 0;
+  if (waitMs > 0) {
+    observer.onError(
+      new SkillcueError('circuit_open', `Tool '${spec.name}' was not called: it keeps failing.`),
+    );
+    const error = `Tool '${spec.name}' is temporarily unavailable. Tell the user, and offer another way.`;
+    return apology ?? failed(error, { circuit_state: 'open', retry_after_ms: waitMs });
+  }
+
+  const holding = reassurance && setTimeout(observer.onReassurance, reassurance.afterMs, reassurance.message);
+  try {
+    const result = await runWithRetries(tool, args, call, observer);
+    breaker?.record(true);
+    return result;
+  } catch (cause) {
+    if (call.signal.aborted) return OUTCOME_UNKNOWN;
+    breaker?.record(cause instanceof EndpointRefusal);
+    const { error, advice } = describeFailure(spec.name, cause);
+    observer.onError(error);
+    return apology ?? failed(advice);
+  } finally {
+    clearTimeout(holding);
+  }
+}
+
+class ToolTimeout extends SkillcueError {
+  constructor({ spec, timeoutMs }: CompiledTool) {
+    super('tool_timeout', `Tool '${spec.name}' timed out after ${timeoutMs}ms.`);
+  }
+}
+
+/** The host gets the cause; the model gets only `advice`, as an exception may hold anything. */
+function describeFailure(name: string, cause: unknown): { error: SkillcueError; advice: string } {
+  if (cause instanceof ToolTimeout) {
+    return { error: cause, advice: `${cause.message} It may still have taken effect. Tell the user.` };
+  }
+  const reason = cause instanceof Error ? cause.message : String(cause);
+  return {
+    error: new SkillcueError('tool_failed', `Tool '${name}' failed: ${reason}`, { cause }),
+    advice: `Tool '${name}' failed. Tell the user that you could not confirm it, and offer another way.`,
+  };
+}
+
+async function runWithRetries(
+  tool: CompiledTool,
+  args: Record<string, unknown>,
+  call: ToolCall,
+  observer: RunObserver,
+): Promise<string> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await runOnce(tool, args, call, attempt, observer);
+    } catch (error) {
+      if (attempt > tool.retries || call.signal.aborted || error instanceof EndpointRefusal) throw error;
+    }
+    await pause(Math.min(FIRST_RETRY_DELAY_MS * 2 ** (attempt - 1), MAX_RETRY_DELAY_MS), call.signal);
+  }
+}
+
+async function runOnce(
+  tool: CompiledTool,
+  args: Record<string, unknown>,
+  call: ToolCall,
+  attempt: number,
+  observer: RunObserver,
+): Promise<string> {
+  const stop = new AbortController();
+  const timer = setTimeout(() => stop.abort(new ToolTimeout(tool)), tool.timeoutMs);
+  const cancel = (): void => stop.abort(call.signal.reason);
+  call.signal.addEventListener('abort', cancel);
+
+  const work = async (): Promise<string> => {
+    const value = await tool.run(args, { ...call, signal: stop.signal }, attempt);
+    const result = typeof value === 'string' ? value : (JSON.stringify(value) ?? '{}');
+    if (stop.signal.aborted) observer.onLateResult(result);
+    return result;
+  };
+  try {
+    return await untilAborted(work, stop.signal);
+  } finally {
+    clearTimeout(timer);
+    call.signal.removeEventListener('abort', cancel);
+  }
+}
+
+async function pause(ms: number, signal: AbortSignal): Promise<void> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const wait = (): Promise<void> =>
+    new Promise((resolve) => {
+      timer = setTimeout(resolve, ms);
+    });
+  await untilAborted(wait, signal).finally(() => clearTimeout(timer));
+}
+
+/** Settles at the abort even if the work ignores it. */
+function untilAborted<Value>(work: () => Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener('abort', abort, { once: true });
+    work()
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener('abort', abort));
+  });
+}

@@ -1,0 +1,59 @@
+import type { Session } from '../conversation/session.js';
+import type { PlacedNote } from '../conversation/state.js';
+import { type Step, takeStep } from '../conversation/step.js';
+import { reportInterrupted } from './interruptions.js';
+import { keyOf, type Transcript, textsOf } from './transcript.js';
+
+export interface PlacedStep {
+  readonly step: Step;
+  /** Old and new notes, by the index of the message that they follow; -1 is before the first. */
+  readonly notesAfter: ReadonlyMap<number, readonly string[]>;
+}
+
+/**
+ * Takes a step for a framework that keeps the messages but not the notes. Each earlier note goes back
+ * where it was, so that the provider's cached prefix holds.
+ */
+export function stepOver(session: Session, transcript: Transcript): PlacedStep {
+  session.state.placedNotes = relocate(session.state.placedNotes, transcript);
+  reportInterrupted(session, transcript);
+  const step = takeStep(session, historyOf(transcript, session.state.placedNotes));
+  placeNotes(session, transcript, transcript.length - 1, step.notes);
+  return { step, notesAfter: byPosition(session.state.placedNotes) };
+}
+
+export function placeNotes(
+  session: Session,
+  transcript: Transcript,
+  after: number,
+  notes: readonly string[],
+): void {
+  for (const text of notes) session.state.placedNotes.push({ text, after, key: keyOf(transcript[after]) });
+}
+
+export function historyOf(transcript: Transcript, notes: readonly PlacedNote[]): string[] {
+  const notesAfter = byPosition(notes);
+  return [
+    ...(notesAfter.get(-1) ?? []),
+    ...transcript.flatMap((message, index) => [...textsOf(message), ...(notesAfter.get(index) ?? [])]),
+  ];
+}
+
+/** A note whose message was trimmed or edited goes with it. If it held a playbook, the step sends that again. */
+export function relocate(notes: readonly PlacedNote[], transcript: Transcript): PlacedNote[] {
+  let keys: string[] | undefined;
+  return notes.flatMap((note) => {
+    if (keyOf(transcript[note.after]) === note.key) return [note];
+    keys ??= transcript.map(keyOf);
+    // Trimming moves a message to a lower index, so that is where to look first.
+    const earlier = keys.lastIndexOf(note.key, note.after);
+    const after = earlier >= 0 ? earlier : keys.indexOf(note.key);
+    return after >= 0 ? [{ ...note, after }] : [];
+  });
+}
+
+function byPosition(notes: readonly PlacedNote[]): Map<number, string[]> {
+  const notesAfter = new Map<number, string[]>();
+  for (const { after, text } of notes) notesAfter.set(after, [...(notesAfter.get(after) ?? []), text]);
+  return notesAfter;
+}

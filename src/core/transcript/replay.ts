@@ -1,0 +1,80 @@
+import { LOADERS, loadStatus } from '../built-ins/load-skill.js';
+import { handOff } from '../conversation/handoff.js';
+import { loadSkill, preload, retire } from '../conversation/loading.js';
+import { markSent, takeNotes } from '../conversation/notes.js';
+import type { Session } from '../conversation/session.js';
+import { currentPlan } from '../conversation/step.js';
+import { takeUpLatest } from '../conversation/versions.js';
+import { NAME_PATTERN } from '../names.js';
+import { parseArgs } from '../tools/parse-args.js';
+import { isErrorResult } from '../tools/results.js';
+import { placeNotes } from './placed-notes.js';
+import type { Transcript, TranscriptResult } from './transcript.js';
+
+/** Results whose playbook text is not the current one, with what to send in their place. */
+export type Corrections = Map<TranscriptResult, string>;
+
+/**
+ * Rebuilds a conversation that came with messages but no state, emitting no events. A client can write
+ * anything into messages, so they are trusted for names only: every text comes from the agent.
+ */
+export async function replay(session: Session, transcript: Transcript): Promise<Corrections> {
+  const corrections: Corrections = new Map();
+  if (!session.isBlank) return corrections;
+  session.isBlank = false;
+  takeUpLatest(session);
+  session.isSilent = true;
+  try {
+    for (const [index, { role, text = '', results = [] }] of transcript.entries()) {
+      if (role === 'assistant') continue;
+      if (role === 'user') await preload(session, text);
+      for (const result of results) replayResult(session, result, corrections);
+      // The notes of the original request, where it had them.
+      placeNotes(session, transcript, index, takeNotes(session, currentPlan(session).inMessages, undefined));
+    }
+  } finally {
+    session.isSilent = false;
+  }
+  return corrections;
+}
+
+function replayResult(session: Session, result: TranscriptResult, corrections: Corrections): void {
+  const loaded = nameLoadedBy(result);
+  if (loaded !== undefined) replayLoad(session, loaded, result, corrections);
+  const target = result.tool === 'handoff_to' ? nameIn(result, 'name') : undefined;
+  if (target !== undefined) handOff(session, target);
+}
+
+function replayLoad(
+  session: Session,
+  name: string,
+  result: TranscriptResult,
+  corrections: Corrections,
+): void {
+  const skill = session.visibleSkill(name);
+  if (skill) loadSkill(session, skill, 'model');
+  else retire(session, name);
+  if ([true, false].some((isNew) => result.output === loadStatus(name, isNew))) return;
+
+  const entry = session.entryOf(name);
+  const isResultDelivery = session.definition.settings.delivery === 'result';
+  if (skill && isResultDelivery && result.output === session.playbookOf(skill).message) {
+    markSent(session, skill);
+    return;
+  }
+  corrections.set(result, loadStatus(name, true));
+  // Some other text was sent, so the current one follows as an update.
+  if (entry && isResultDelivery) entry.sentDigest ??= '';
+}
+
+/** The skill that a result loaded, if it is the result of a load that succeeded. */
+export function nameLoadedBy(result: TranscriptResult): string | undefined {
+  const loader = Object.values(LOADERS).find(({ tool }) => tool === result.tool);
+  return loader && nameIn(result, loader.argument);
+}
+
+function nameIn({ args, output }: TranscriptResult, argument: string): string | undefined {
+  const parsed = parseArgs(args);
+  const name = 'args' in parsed ? parsed.args[argument] : undefined;
+  return typeof name === 'string' && NAME_PATTERN.test(name) && !isErrorResult(output) ? name : undefined;
+}
