@@ -1,0 +1,87 @@
+import type { KeyInput } from '../../protocol/access.js';
+import type { AddSkillsInput, AgentDraft, AgentInput } from '../../protocol/agents.js';
+import { digest } from '../../protocol/digest.js';
+import type { PageQuery } from '../../protocol/fields.js';
+import type { PromptBlockInput } from '../../protocol/prompt-blocks.js';
+import { auditRoutes, keyRoutes } from '../../protocol/routes/access-routes.js';
+import { agentRoutes } from '../../protocol/routes/agent-routes.js';
+import { promptBlockRoutes } from '../../protocol/routes/prompt-block-routes.js';
+import { serviceRoutes } from '../../protocol/routes/service-routes.js';
+import { skillRoutes } from '../../protocol/routes/skill-routes.js';
+import { fileRoutes, syncRoutes } from '../../protocol/routes/sync-routes.js';
+import type { ImportInput, SkillInput, SkillPatch } from '../../protocol/skills.js';
+import { RegistryError } from '../registry-error.js';
+import type { Transport, WriteOptions } from './transport.js';
+import { versionedCalls } from './versioned-calls.js';
+
+export function apiCalls(transport: Transport) {
+  return {
+    skills: {
+      ...versionedCalls(transport, skillRoutes),
+      create: (body: SkillInput) => transport.call(skillRoutes.create, { body }),
+      update: (id: string, body: SkillPatch, options?: WriteOptions) =>
+        transport.call(skillRoutes.update, { ...options, id, body }),
+      /** Creates or updates by name. Throws `import_conflict` rather than undo work done in the registry. */
+      import: (body: ImportInput) => transport.call(skillRoutes.import, { body }),
+      references: (id: string, query?: PageQuery) => transport.call(skillRoutes.references, { id, query }),
+      /** Replaces the skill's grants. */
+      grantTools: (id: string, tools: string[], options?: WriteOptions) =>
+        transport.call(skillRoutes.grantTools, { ...options, id, body: { granted_tools: tools } }),
+      restore: (id: string) => transport.call(skillRoutes.restore, { id }),
+    },
+    promptBlocks: {
+      ...versionedCalls(transport, promptBlockRoutes),
+      create: (body: PromptBlockInput) => transport.call(promptBlockRoutes.create, { body }),
+      update: (id: string, body: Partial<PromptBlockInput>, options?: WriteOptions) =>
+        transport.call(promptBlockRoutes.update, { ...options, id, body }),
+      references: (id: string, query?: PageQuery) =>
+        transport.call(promptBlockRoutes.references, { id, query }),
+    },
+    agents: {
+      ...versionedCalls(transport, agentRoutes),
+      create: (body: AgentInput) => transport.call(agentRoutes.create, { body }),
+      updateDraft: (id: string, body: Partial<AgentDraft>, options?: WriteOptions) =>
+        transport.call(agentRoutes.updateDraft, { ...options, id, body }),
+      publish: (id: string, { note, ...options }: WriteOptions & { note?: string } = {}) =>
+        transport.call(agentRoutes.publish, { ...options, id, body: { note } }),
+      /** Only adds. With `publish`, other changes in the draft stay pending. */
+      addSkills: (id: string, body: AddSkillsInput, options?: WriteOptions) =>
+        transport.call(agentRoutes.addSkills, { ...options, id, body }),
+      rebuild: (id: string) => transport.call(agentRoutes.rebuild, { id }),
+    },
+    files: {
+      /** The bytes of an entry in a version's `files`. */
+      async read(sha256: string): Promise<Uint8Array> {
+        const { bytes, status } = await transport.send(fileRoutes.read, { id: sha256 });
+        if (digest(bytes) === sha256) return new Uint8Array(bytes);
+        throw new RegistryError('unexpected_response', `File ${sha256} arrived with other content.`, {
+          status,
+        });
+      },
+    },
+    keys: {
+      list: (query?: PageQuery) => transport.call(keyRoutes.list, { query }),
+      create: (body: KeyInput) => transport.call(keyRoutes.create, { body }),
+      revoke: (id: string) => transport.call(keyRoutes.revoke, { id }),
+    },
+    audit: {
+      list: (query?: PageQuery & { target_id?: string }) => transport.call(auditRoutes.list, { query }),
+    },
+    /** The reads that live agents are made of. */
+    sync: {
+      revision: (query: { after?: string; wait?: number } = {}) =>
+        transport.call(syncRoutes.revision, {
+          query,
+          timeoutMs: transport.timeoutMs + (query.wait ?? 0) * 1000,
+        }),
+      snapshot: (idOrName: string) => transport.call(syncRoutes.snapshot, { id: idOrName }),
+      versions: (ids: string[]) => transport.call(syncRoutes.versions, { body: { ids } }),
+      texts: (sha256: string[]) => transport.call(syncRoutes.texts, { body: { sha256 } }),
+    },
+    me: () => transport.call(keyRoutes.me),
+    health: () => transport.call(serviceRoutes.health),
+    openapi: () => transport.call(serviceRoutes.openapi),
+  };
+}
+
+export type ApiCalls = ReturnType<typeof apiCalls>;

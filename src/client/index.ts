@@ -1,0 +1,17 @@
+export type { AuditEntry, KeyRecord } from '../protocol/access.js';
+export type { AgentDraft, AgentRecord, AgentSummary, AgentVersion, Rebuild } from '../protocol/agents.js';
+export type { Page, Warning } from '../protocol/fields.js';
+export type { PromptBlockRecord, PromptBlockVersion } from '../protocol/prompt-blocks.js';
+export type { Role } from '../protocol/roles.js';
+export type {
+  ImportedSkill,
+  SkillInput,
+  SkillRecord,
+  SkillSummary,
+  SkillVersion,
+} from '../protocol/skills.js';
+export { paginate } from './api/paginate.js';
+export { toSkillInput } from './api/skill-input.js';
+export { type Client, createClient } from './client.js';
+export type { ClientOptions } from './client-options.js';
+export { RegistryError } from './registry-error.js';

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { label, timestamp } from './fields.js';
+import { ROLES } from './roles.js';
+
+export const keyInput = z.strictObject({
+  name: label.describe('The person or service that holds the key. History shows it.'),
+  role: z.enum(ROLES),
+});
+export type KeyInput = z.infer<typeof keyInput>;
+
+export const keySchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    role: z.enum(ROLES),
+    created_by: z.string(),
+    created_at: timestamp,
+    revoked_at: timestamp.nullable(),
+  })
+  .meta({ id: 'Key' });
+export type KeyRecord = z.infer<typeof keySchema>;
+
+export const newKeySchema = keySchema.extend({ key: z.string().describe('The secret. Shown only here.') });
+export type NewKey = z.infer<typeof newKeySchema>;
+
+const organizationSchema = z.object({ id: z.string(), name: z.string(), created_at: timestamp });
+export type Organization = z.infer<typeof organizationSchema>;
+
+export const identitySchema = z.object({ organization: organizationSchema, key: keySchema });
+
+export const auditEntrySchema = z
+  .object({
+    revision: z.int(),
+    action: z.string().describe('For example skill.publish or key.revoke.'),
+    target_id: z.string(),
+    target_name: z.string(),
+    actor: z.string(),
+    key_id: z.string().nullable().describe('Null for a change made directly on the database.'),
+    details: z.record(z.string(), z.unknown()),
+    created_at: timestamp,
+  })
+  .meta({ id: 'AuditEntry' });
+export type AuditEntry = z.infer<typeof auditEntrySchema>;

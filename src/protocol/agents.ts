@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { SKILL_LIMITS } from '../core/skills/skill-limits.js';
+import { distinct, id, listOf, name, note, text, warnings } from './fields.js';
+import { API_LIMITS } from './limits.js';
+import { recordHead, versionHead } from './versions.js';
+
+const skillRefs = listOf(z.strictObject({ skill_id: id }), SKILL_LIMITS.skillsPerAgent).superRefine(
+  distinct((ref) => ref.skill_id),
+);
+const blockRefs = listOf(z.strictObject({ block_id: id }), API_LIMITS.blocksPerAgent).superRefine(
+  distinct((ref) => ref.block_id),
+);
+
+const draftSchema = z.strictObject({
+  system_prompt: text(API_LIMITS.promptLength),
+  prompt_blocks: blockRefs,
+  skills: skillRefs,
+});
+export type AgentDraft = z.infer<typeof draftSchema>;
+
+export const draftPatch = draftSchema.partial();
+export const agentInput = draftPatch.extend({ name });
+export type AgentInput = z.infer<typeof agentInput>;
+
+export const publishAgentBody = z.strictObject({ note });
+
+export const addSkillsBody = z.strictObject({
+  skills: skillRefs,
+  publish: z.boolean().optional().describe('Publish these additions alone. Needs the publisher role.'),
+  force: z.boolean().optional().describe('Publish skills that a rollback took off the agent.'),
+  note,
+});
+export type AddSkillsInput = z.infer<typeof addSkillsBody>;
+
+export const agentVersionSchema = versionHead
+  .extend({
+    system_prompt: z.string(),
+    prompt_blocks: z.array(z.object({ block_id: z.string(), version_id: z.string() })),
+    skills: z.array(z.object({ skill_id: z.string() })),
+  })
+  .meta({ id: 'AgentVersion' });
+export type AgentVersion = z.infer<typeof agentVersionSchema>;
+
+export const agentSchema = recordHead
+  .extend({ draft: draftSchema, active: z.union([agentVersionSchema, z.null()]) })
+  .meta({ id: 'Agent' });
+export type AgentRecord = z.infer<typeof agentSchema>;
+
+export const agentSummarySchema = recordHead.extend({ active: versionHead.nullable() });
+export type AgentSummary = z.infer<typeof agentSummarySchema>;
+
+export const rebuildSchema = z
+  .object({
+    skills: z.array(z.object({ skill_id: z.string(), name: z.string(), version_id: z.string() })),
+    skipped: z.array(z.object({ skill_id: z.string(), reason: z.enum(['unpublished', 'deleted']) })),
+  })
+  .meta({ id: 'Rebuild' });
+export type Rebuild = z.infer<typeof rebuildSchema>;
+
+export const publishedAgentSchema = agentSchema
+  .extend({ rebuild: rebuildSchema, warnings })
+  .meta({ id: 'PublishedAgent' });
+export type PublishedAgent = z.infer<typeof publishedAgentSchema>;
+
+export const addedSkillsSchema = publishedAgentSchema.extend({
+  added: z.array(z.string()).describe('The ids that the draft or the active version gained.'),
+  published: z.boolean().describe('Whether this call changed the active version.'),
+});
+export type AddedSkills = z.infer<typeof addedSkillsSchema>;

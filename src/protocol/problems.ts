@@ -1,0 +1,58 @@
+import { z } from 'zod';
+
+/** Every error code of the API, with its HTTP status. */
+export const PROBLEM_STATUS = {
+  malformed_json: 400,
+  malformed_request: 400,
+  missing_key: 401,
+  invalid_key: 401,
+  key_revoked: 401,
+  forbidden: 403,
+  route_not_found: 404,
+  skill_not_found: 404,
+  agent_not_found: 404,
+  agent_deleted: 404,
+  prompt_block_not_found: 404,
+  version_not_found: 404,
+  file_not_found: 404,
+  key_not_found: 404,
+  organization_not_found: 404,
+  method_not_allowed: 405,
+  name_taken: 409,
+  duplicate_skill_name: 409,
+  ambiguous_name: 409,
+  still_referenced: 409,
+  tool_not_granted: 409,
+  no_earlier_version: 409,
+  import_conflict: 409,
+  rolled_back: 409,
+  agent_not_published: 409,
+  prompt_block_not_published: 409,
+  last_admin_key: 409,
+  precondition_failed: 412,
+  body_too_large: 413,
+  validation_failed: 422,
+  unknown_id: 422,
+  internal_error: 500,
+  database_busy: 503,
+} as const;
+export type ProblemCode = keyof typeof PROBLEM_STATUS;
+
+/** RFC 9457. `code` is any string, so that an older client can read a newer registry's errors. */
+export const problemSchema = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.string(),
+    detail: z.string(),
+    request_id: z.string(),
+    errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+    ids: z.array(z.string()).optional().describe('The skills or agents that the problem is about.'),
+  })
+  .meta({ id: 'Problem' });
+export type Problem = z.infer<typeof problemSchema>;
+
+export function describeAmbiguity(name: string, ids: readonly string[]): string {
+  return `The name "${name}" is ambiguous: it matches ${ids.join(', ')}. Use an id, or rename all but one.`;
+}

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { filledText, name, note, warnings } from './fields.js';
+import { API_LIMITS } from './limits.js';
+import { recordOf, versionHead } from './versions.js';
+
+export const promptBlockInput = z.strictObject({ name, content: filledText(API_LIMITS.promptLength), note });
+export type PromptBlockInput = z.infer<typeof promptBlockInput>;
+
+export const promptBlockVersionSchema = versionHead
+  .extend({ content: z.string() })
+  .meta({ id: 'PromptBlockVersion' });
+export type PromptBlockVersion = z.infer<typeof promptBlockVersionSchema>;
+
+export const promptBlockSchema = recordOf(promptBlockVersionSchema).meta({ id: 'PromptBlock' });
+export type PromptBlockRecord = z.infer<typeof promptBlockSchema>;
+
+export const promptBlockSummarySchema = recordOf(versionHead);
+export const savedPromptBlockSchema = promptBlockSchema.extend({ warnings }).meta({ id: 'SavedPromptBlock' });

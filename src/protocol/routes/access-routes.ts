@@ -1,0 +1,42 @@
+import { auditEntrySchema, identitySchema, keyInput, keySchema, newKeySchema } from '../access.js';
+import { id, pageOf, pageQuery } from '../fields.js';
+import type { Route } from './route.js';
+
+export const keyRoutes = {
+  me: {
+    method: 'GET',
+    path: '/v1/me',
+    role: 'reader',
+    summary: "The caller's key and organization",
+    response: identitySchema,
+  },
+  list: {
+    method: 'GET',
+    path: '/v1/keys',
+    role: 'admin',
+    summary: 'List keys, oldest first, revoked ones included',
+    query: pageQuery,
+    response: pageOf(keySchema),
+  },
+  create: {
+    method: 'POST',
+    path: '/v1/keys',
+    role: 'admin',
+    summary: 'Create a key',
+    body: keyInput,
+    status: 201,
+    response: newKeySchema,
+  },
+  revoke: { method: 'DELETE', path: '/v1/keys/{id}', role: 'admin', summary: 'Revoke a key', status: 204 },
+} as const satisfies Record<string, Route>;
+
+export const auditRoutes = {
+  list: {
+    method: 'GET',
+    path: '/v1/audit',
+    role: 'editor',
+    summary: 'List every write, newest first',
+    query: pageQuery.extend({ target_id: id.optional() }),
+    response: pageOf(auditEntrySchema),
+  },
+} as const satisfies Record<string, Route>;

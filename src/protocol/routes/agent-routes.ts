@@ -1,0 +1,63 @@
+import {
+  addedSkillsSchema,
+  addSkillsBody,
+  agentInput,
+  agentSchema,
+  agentSummarySchema,
+  agentVersionSchema,
+  draftPatch,
+  publishAgentBody,
+  publishedAgentSchema,
+  rebuildSchema,
+} from '../agents.js';
+import { versionHead } from '../versions.js';
+import type { Route } from './route.js';
+import { guarded, versionedRoutes } from './versioned-routes.js';
+
+const shared = versionedRoutes('/v1/agents', 'agent', {
+  record: agentSchema,
+  row: agentSummarySchema,
+  version: agentVersionSchema,
+  versionRow: versionHead,
+  activated: publishedAgentSchema,
+});
+
+export const agentRoutes = {
+  ...shared,
+  publish: { ...shared.publish, body: publishAgentBody },
+  create: {
+    method: 'POST',
+    path: '/v1/agents',
+    role: 'editor',
+    summary: 'Create an agent with a draft',
+    body: agentInput,
+    status: 201,
+    tagged: true,
+    response: agentSchema,
+  },
+  updateDraft: {
+    ...guarded,
+    method: 'PATCH',
+    path: '/v1/agents/{id}/draft',
+    role: 'editor',
+    summary: 'Replace fields of the draft',
+    body: draftPatch,
+    response: agentSchema,
+  },
+  addSkills: {
+    ...guarded,
+    method: 'POST',
+    path: '/v1/agents/{id}/skills',
+    role: 'editor',
+    summary: 'Add skills, and optionally publish those additions alone; safe to repeat',
+    body: addSkillsBody,
+    response: addedSkillsSchema,
+  },
+  rebuild: {
+    method: 'GET',
+    path: '/v1/agents/{id}/rebuild',
+    role: 'reader',
+    summary: 'Which skills the active version gets now, and which it skips',
+    response: rebuildSchema,
+  },
+} as const satisfies Record<string, Route>;

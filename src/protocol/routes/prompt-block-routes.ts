@@ -1,0 +1,39 @@
+import {
+  promptBlockInput,
+  promptBlockSchema,
+  promptBlockSummarySchema,
+  promptBlockVersionSchema,
+  savedPromptBlockSchema,
+} from '../prompt-blocks.js';
+import type { Route } from './route.js';
+import { guarded, referencesRoute, versionedRoutes } from './versioned-routes.js';
+
+export const promptBlockRoutes = {
+  ...versionedRoutes('/v1/prompt-blocks', 'prompt block', {
+    record: promptBlockSchema,
+    row: promptBlockSummarySchema,
+    version: promptBlockVersionSchema,
+    versionRow: promptBlockVersionSchema,
+    activated: savedPromptBlockSchema,
+  }),
+  references: referencesRoute('/v1/prompt-blocks', 'prompt block'),
+  create: {
+    method: 'POST',
+    path: '/v1/prompt-blocks',
+    role: 'editor',
+    summary: 'Create a prompt block with its first version',
+    body: promptBlockInput,
+    status: 201,
+    tagged: true,
+    response: promptBlockSchema,
+  },
+  update: {
+    ...guarded,
+    method: 'PATCH',
+    path: '/v1/prompt-blocks/{id}',
+    role: 'editor',
+    summary: "Save the prompt block's name or content; a change makes a new version",
+    body: promptBlockInput.partial(),
+    response: promptBlockSchema,
+  },
+} as const satisfies Record<string, Route>;

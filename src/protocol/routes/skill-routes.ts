@@ -1,0 +1,74 @@
+import { API_LIMITS } from '../limits.js';
+import {
+  grantBody,
+  importBody,
+  importedSkillSchema,
+  savedSkillSchema,
+  skillInput,
+  skillPatch,
+  skillSchema,
+  skillSummarySchema,
+  skillVersionSchema,
+} from '../skills.js';
+import type { Route } from './route.js';
+import { guarded, noBody, referencesRoute, versionedRoutes } from './versioned-routes.js';
+
+const save = {
+  role: 'editor',
+  maxBodyBytes: API_LIMITS.skillBodyBytes,
+  tagged: true,
+  response: savedSkillSchema,
+} as const;
+
+export const skillRoutes = {
+  ...versionedRoutes('/v1/skills', 'skill', {
+    record: skillSchema,
+    row: skillSummarySchema,
+    version: skillVersionSchema,
+    versionRow: skillVersionSchema,
+    activated: savedSkillSchema,
+  }),
+  references: referencesRoute('/v1/skills', 'skill'),
+  create: {
+    ...save,
+    method: 'POST',
+    path: '/v1/skills',
+    summary: 'Create a skill with its first version',
+    body: skillInput,
+    status: 201,
+  },
+  update: {
+    ...save,
+    ...guarded,
+    method: 'PATCH',
+    path: '/v1/skills/{id}',
+    summary: 'Save fields onto the latest version; a change makes a new version',
+    body: skillPatch,
+  },
+  import: {
+    ...save,
+    method: 'POST',
+    path: '/v1/skill-imports',
+    summary: 'Create or update a skill by name; safe to repeat',
+    body: importBody,
+    response: importedSkillSchema,
+  },
+  grantTools: {
+    ...guarded,
+    method: 'PUT',
+    path: '/v1/skills/{id}/granted-tools',
+    role: 'admin',
+    summary: 'Set the tools that the skill may unlock',
+    body: grantBody,
+    response: skillSchema,
+  },
+  restore: {
+    method: 'POST',
+    path: '/v1/skills/{id}/restore',
+    role: 'admin',
+    summary: 'Bring back a deleted skill',
+    body: noBody,
+    tagged: true,
+    response: skillSchema,
+  },
+} as const satisfies Record<string, Route>;

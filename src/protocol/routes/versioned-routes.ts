@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { namedPageQuery, pageOf, pageQuery, queryFlag } from '../fields.js';
+import { activateBody, referenceSchema } from '../versions.js';
+import type { Route } from './route.js';
+
+/** A change to one record, which `If-Match` can guard. */
+export const guarded = { tagged: true, condition: 'If-Match' } as const;
+
+export const noBody = z.strictObject({});
+
+export type VersionedSchemas = Record<'record' | 'row' | 'version' | 'versionRow' | 'activated', z.ZodType>;
+
+/** The routes that skills, prompt blocks and agents share. */
+export function versionedRoutes<Schemas extends VersionedSchemas>(
+  base: string,
+  noun: string,
+  schemas: Schemas,
+) {
+  const read = { method: 'GET', role: 'reader' } as const;
+  const release = {
+    ...guarded,
+    method: 'POST',
+    role: 'publisher',
+    body: noBody,
+    response: schemas.activated as Schemas['activated'],
+  } as const;
+  return {
+    list: {
+      ...read,
+      path: base,
+      summary: `List ${noun}s, oldest first, without their long text`,
+      query: namedPageQuery,
+      response: pageOf<Schemas['row']>(schemas.row),
+    },
+    get: {
+      ...read,
+      path: `${base}/{id}`,
+      summary: `Get one ${noun}`,
+      tagged: true,
+      response: schemas.record as Schemas['record'],
+    },
+    versions: {
+      ...read,
+      path: `${base}/{id}/versions`,
+      summary: `List the ${noun}'s versions, newest first`,
+      query: pageQuery,
+      response: pageOf<Schemas['versionRow']>(schemas.versionRow),
+    },
+    version: {
+      ...read,
+      path: `${base}/{id}/versions/{version}`,
+      summary: `Get one version of the ${noun}, by id or number`,
+      response: schemas.version as Schemas['version'],
+    },
+    publish: {
+      ...release,
+      path: `${base}/{id}/publish`,
+      summary: `Publish the ${noun}'s working copy`,
+    },
+    activate: {
+      ...release,
+      path: `${base}/{id}/activate`,
+      summary: `Make any version of the ${noun} active`,
+      body: activateBody,
+    },
+    rollback: {
+      ...release,
+      path: `${base}/{id}/rollback`,
+      summary: `Go back to the ${noun}'s version that was active before`,
+    },
+    delete: {
+      method: 'DELETE',
+      path: `${base}/{id}`,
+      role: 'publisher',
+      summary: `Delete the ${noun}; its versions are kept`,
+      query: z.strictObject({ force: queryFlag.describe('Delete even while agents reference it.') }),
+      condition: 'If-Match',
+      status: 204,
+    },
+  } as const satisfies Record<string, Route>;
+}
+
+export type VersionedRoutes<Schemas extends VersionedSchemas> = ReturnType<typeof versionedRoutes<Schemas>>;
+
+export function referencesRoute(base: string, noun: string) {
+  return {
+    method: 'GET',
+    path: `${base}/{id}/references`,
+    role: 'reader',
+    summary: `List the agents whose draft or active version uses the ${noun}`,
+    query: pageQuery,
+    response: pageOf(referenceSchema),
+  } as const satisfies Route;
+}

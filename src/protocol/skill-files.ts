@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { isSafeFilePath } from '../core/skills/skill-file.js';
+import { SKILL_LIMITS } from '../core/skills/skill-limits.js';
+import { distinct, listOf, sha256, storableText, text } from './fields.js';
+import { API_LIMITS } from './limits.js';
+
+export const fileEntrySchema = z
+  .object({ path: z.string(), sha256: z.string(), size: z.int(), binary: z.boolean() })
+  .meta({ id: 'File' });
+export type FileEntry = z.infer<typeof fileEntrySchema>;
+
+const fileInput = z
+  .strictObject({
+    path: text(API_LIMITS.filePathLength)
+      .refine(isSafeFilePath, 'must be a relative path with forward slashes, inside the skill')
+      .refine((path) => path.toLowerCase() !== 'skill.md', 'must not be SKILL.md, which is the skill itself'),
+    text: storableText.optional(),
+    base64: z
+      .string()
+      .refine((value) => Buffer.from(value, 'base64').toString('base64') === value, 'must be padded base64')
+      .optional(),
+    sha256: sha256.optional().describe('Content that the registry already holds.'),
+    size: z.int().optional().describe("Ignored, so that a version's entries can be sent back."),
+    binary: z.boolean().optional().describe('Ignored, like size.'),
+  })
+  .refine(
+    (file) => [file.text, file.base64, file.sha256].filter((source) => source !== undefined).length === 1,
+    'must have exactly one of text, base64 and sha256',
+  );
+export type FileInput = z.infer<typeof fileInput>;
+
+export const filesInput = listOf(fileInput, SKILL_LIMITS.fileCount)
+  .superRefine(distinct((file) => file.path))
+  .superRefine((files, context) => {
+    if (files.length > SKILL_LIMITS.fileCount) return;
+    const folder = files.find(({ path }) => files.some((other) => other.path.startsWith(`${path}/`)));
+    if (!folder) return;
+    context.addIssue({
+      code: 'custom',
+      message: `uses ${JSON.stringify(folder.path)} as a file and a folder`,
+    });
+  });

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { NAME_PATTERN, NAME_RULE, RESERVED_TOOL_NAMES } from '../core/names.js';
+import { countCodePoints, SKILL_LIMITS } from '../core/skills/skill-limits.js';
+import { distinct, filledText, listOf, name, note, storableText, text, warnings } from './fields.js';
+import { API_LIMITS } from './limits.js';
+import { fileEntrySchema, filesInput } from './skill-files.js';
+import { recordOf, versionHead } from './versions.js';
+
+const toolName = z
+  .string()
+  .regex(NAME_PATTERN, `must be ${NAME_RULE}`)
+  .refine((tool) => !RESERVED_TOOL_NAMES.includes(tool), {
+    error: ({ input }) => `must not be "${input}", which is a reserved built-in tool name`,
+  });
+const toolNames = listOf(toolName, API_LIMITS.toolsPerSkill).superRefine(distinct((tool) => tool));
+const examples = listOf(filledText(API_LIMITS.exampleLength), API_LIMITS.examples);
+const metadata = z
+  .record(text(API_LIMITS.metadataKeyLength), storableText)
+  .refine(
+    (entries) => Object.keys(entries).length <= API_LIMITS.metadataEntries,
+    `has too many entries; the limit is ${API_LIMITS.metadataEntries}`,
+  )
+  .refine(
+    (entries) => countCodePoints(Object.entries(entries).flat().join('')) <= API_LIMITS.metadataLength,
+    `is too long; the limit is ${API_LIMITS.metadataLength} characters in all`,
+  );
+
+export const skillInput = z.strictObject({
+  name,
+  description: filledText(SKILL_LIMITS.descriptionLength),
+  instructions: filledText(SKILL_LIMITS.instructionsLength),
+  tools: toolNames.optional(),
+  examples: examples.optional(),
+  counter_examples: examples.optional(),
+  files: filesInput.optional(),
+  metadata: metadata.optional(),
+  note,
+});
+export type SkillInput = z.infer<typeof skillInput>;
+
+export const skillPatch = skillInput.partial();
+export type SkillPatch = z.infer<typeof skillPatch>;
+
+export const importBody = skillInput.extend({
+  publish: z.boolean().optional().describe('Needs the publisher role.'),
+  force: z.boolean().optional().describe('Override what was done in the registry since the last import.'),
+});
+export type ImportInput = z.infer<typeof importBody>;
+
+export const grantBody = z.strictObject({ granted_tools: toolNames });
+
+const skillVersionSummary = versionHead.extend({ description: z.string(), tools: z.array(z.string()) });
+
+export const skillVersionSchema = skillVersionSummary
+  .extend({
+    instructions: z.string(),
+    examples: z.array(z.string()),
+    counter_examples: z.array(z.string()),
+    files: z.array(fileEntrySchema),
+    metadata: z.record(z.string(), z.string()),
+  })
+  .meta({ id: 'Version' });
+export type SkillVersion = z.infer<typeof skillVersionSchema>;
+
+const granted = { granted_tools: z.array(z.string()) };
+
+export const skillSchema = recordOf(skillVersionSchema).extend(granted).meta({ id: 'Skill' });
+export type SkillRecord = z.infer<typeof skillSchema>;
+
+export const skillSummarySchema = recordOf(skillVersionSummary).extend(granted).meta({ id: 'SkillSummary' });
+export type SkillSummary = z.infer<typeof skillSummarySchema>;
+
+export const savedSkillSchema = skillSchema.extend({ warnings }).meta({ id: 'SavedSkill' });
+export type SavedSkill = z.infer<typeof savedSkillSchema>;
+
+export const importedSkillSchema = savedSkillSchema
+  .extend({
+    outcome: z.enum(['created', 'updated', 'unchanged']),
+    published: z.boolean().describe('Whether this import changed the active version.'),
+  })
+  .meta({ id: 'ImportedSkill' });
+export type ImportedSkill = z.infer<typeof importedSkillSchema>;

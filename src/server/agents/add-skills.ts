@@ -1,0 +1,85 @@
+import { SKILL_LIMITS } from '../../core/skills/skill-limits.js';
+import type { AddedSkills, AddSkillsInput, AgentDraft } from '../../protocol/agents.js';
+import type { Tagged } from '../../protocol/routes/route.js';
+import type { Change } from '../audit/change.js';
+import type { Resource } from '../db/tables.js';
+import { invalidField, quoteAll, Refusal } from '../refusal.js';
+import { requireRole } from '../scope.js';
+import { loadResources, titleOf } from '../versioning/resources.js';
+import { viewPublishedAgent } from './agent-views.js';
+import { checkNewIds, EMPTY_DRAFT, loadDraft, saveDraft, skillIds } from './drafts.js';
+import { activeContent, publishContent } from './publish-agent.js';
+
+/** Adds to the draft and, with `publish`, to the active version. All else in the draft stays pending. */
+export async function addSkills(
+  change: Change,
+  agent: Resource,
+  input: AddSkillsInput,
+): Promise<Tagged<AddedSkills>> {
+  if (input.publish) requireRole(change.caller, 'publisher', 'Publishing');
+  const draft = await loadDraft(change, agent);
+  const active = await activeContent(change, agent);
+  const base = active ?? EMPTY_DRAFT;
+  await checkNewIds(change, 'skill', skillIds(input), [...skillIds(draft), ...skillIds(base)]);
+
+  // A live skill that the draft lacks is someone's pending removal, so it is not put back.
+  const notLive = without(skillIds(input), skillIds(base));
+  const notDrafted = without(notLive, skillIds(draft));
+  const saved = await saveDraft(change, agent, { skills: extended(draft, notDrafted) });
+
+  const published = Boolean(input.publish) && notLive.length > 0;
+  if (published && !active) assertNoPendingPrompt(agent, draft);
+  if (published && !input.force) await assertNotRolledBack(change, agent, notLive);
+  const result = published
+    ? await publishContent(change, saved, { ...base, skills: extended(base, notLive) }, input.note)
+    : { resource: saved, warnings: [] };
+  return {
+    ...(await viewPublishedAgent(change, result)),
+    added: published ? notLive : notDrafted,
+    published,
+  };
+}
+
+function without(ids: string[], others: string[]): string[] {
+  const excluded = new Set(others);
+  return ids.filter((id) => !excluded.has(id));
+}
+
+function extended({ skills }: Pick<AgentDraft, 'skills'>, ids: string[]): AgentDraft['skills'] {
+  const total = skills.length + ids.length;
+  if (total > SKILL_LIMITS.skillsPerAgent) {
+    throw invalidField(
+      'skills',
+      `would give the agent ${total}; the limit is ${SKILL_LIMITS.skillsPerAgent}`,
+    );
+  }
+  return [...skills, ...ids.map((skill_id) => ({ skill_id }))];
+}
+
+/** The draft is not ours to publish, and going live without its prompt would drop the agent's rules. */
+function assertNoPendingPrompt(agent: Resource, draft: AgentDraft): void {
+  if (draft.system_prompt === '' && draft.prompt_blocks.length === 0) return;
+  throw new Refusal(
+    'agent_not_published',
+    `${titleOf(agent)} has never been published, and its draft holds a prompt. Publishing only these skills would put it live without that prompt. Publish the agent first, or add the skills without publishing.`,
+  );
+}
+
+async function assertNotRolledBack(change: Change, agent: Resource, ids: string[]): Promise<void> {
+  const wanted = new Set(ids);
+  const marks = await change.db
+    .selectFrom('rolled_back_references')
+    .selectAll()
+    .where('agent_id', '=', agent.id)
+    .execute();
+  const undone = marks.filter((mark) => wanted.has(mark.resource_id));
+  const [first] = undone;
+  if (!first) return;
+  const undoneIds = undone.map((mark) => mark.resource_id);
+  const names = [...(await loadResources(change, 'skill', undoneIds)).values()].map((skill) => skill.name);
+  throw new Refusal(
+    'rolled_back',
+    `${titleOf(agent)} was rolled back by ${first.rolled_back_by} at ${first.rolled_back_at}, which took off ${quoteAll(names)}. Leave those skills out, or publish them again with force.`,
+    { ids: undoneIds },
+  );
+}

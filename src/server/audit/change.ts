@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import { sql } from 'kysely';
+import type { Db } from '../db/tables.js';
+import type { Caller, Scope } from '../scope.js';
+
+/** A write in progress. It commits with its audit entries and the organization's revision, or not at all. */
+export interface Change extends Scope {
+  readonly now: string;
+  /** Adds an audit entry, and gives the revision that it took. */
+  record(action: string, target: { id: string; name: string }, details?: object): Promise<number>;
+}
+
+/** These leave workers asleep. Any other action wakes them. */
+const DRAFT_ACTION = /\.(create|save|import)$/;
+
+export function write<Result>(
+  db: Db,
+  caller: Caller,
+  work: (change: Change) => Promise<Result>,
+): Promise<Result> {
+  return db.transaction().execute(async (transaction) => work(await beginChange(transaction, caller)));
+}
+
+export async function beginChange(db: Db, caller: Caller): Promise<Change> {
+  const organization = db.updateTable('organizations').where('id', '=', caller.organizationId);
+  // Take the write lock before any read, so that every check still holds at the commit.
+  await organization.set({ revision: sql`revision` }).execute();
+  const now = new Date().toISOString();
+  return {
+    db,
+    caller,
+    now,
+    async record(action, target, details = {}) {
+      const { revision } = await organization
+        .set({ revision: sql`revision + 1`, stamp: DRAFT_ACTION.test(action) ? undefined : randomUUID() })
+        .returning('revision')
+        .executeTakeFirstOrThrow();
+      await db
+        .insertInto('audit_entries')
+        .values({
+          organization_id: caller.organizationId,
+          revision,
+          action,
+          target_id: target.id,
+          target_name: target.name,
+          actor: caller.name,
+          key_id: caller.keyId,
+          details: JSON.stringify(details),
+          created_at: now,
+        })
+        .execute();
+      return revision;
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import type { KeyInput, NewKey } from '../../protocol/access.js';
+import { digest } from '../../protocol/digest.js';
+import type { Change } from '../audit/change.js';
+import type { Db } from '../db/tables.js';
+import { quote, Refusal } from '../refusal.js';
+import type { Caller, Scope } from '../scope.js';
+
+export function selectKeys({ db, caller }: Scope) {
+  return db
+    .selectFrom('api_keys')
+    .select(['id', 'name', 'role', 'created_by', 'created_at', 'revoked_at'])
+    .where('organization_id', '=', caller.organizationId);
+}
+
+export async function createKey(
+  change: Change,
+  { name, role }: KeyInput,
+  secret = `skc_${randomBytes(32).toString('base64url')}`,
+): Promise<NewKey> {
+  const { db, caller, now } = change;
+  const key = { id: randomUUID(), name, role, created_by: caller.name, created_at: now, revoked_at: null };
+  const created_revision = await change.record('key.create', key, { role });
+  await db
+    .insertInto('api_keys')
+    .values({
+      ...key,
+      organization_id: caller.organizationId,
+      secret_digest: digest(secret),
+      created_revision,
+    })
+    .execute();
+  return { ...key, key: secret };
+}
+
+export async function revokeKey(change: Change, id: string): Promise<void> {
+  const key = await selectKeys(change).where('id', '=', id).executeTakeFirst();
+  // The id is not repeated: it may be a secret, sent by mistake.
+  if (!key) throw new Refusal('key_not_found', 'No key has this id. GET /v1/keys lists the ids.');
+  if (key.revoked_at) return;
+  const otherAdmin = await selectKeys(change)
+    .where('role', '=', 'admin')
+    .where('revoked_at', 'is', null)
+    .where('id', '!=', id)
+    .executeTakeFirst();
+  if (key.role === 'admin' && !otherAdmin) {
+    throw new Refusal(
+      'last_admin_key',
+      `${quote(key.name)} is the last admin key. Create another one first.`,
+    );
+  }
+  await change.db.updateTable('api_keys').set({ revoked_at: change.now }).where('id', '=', id).execute();
+  await change.record('key.revoke', key);
+}
+
+export async function authenticate(db: Db, authorization: string | undefined): Promise<Caller> {
+  const secret = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+  if (!secret) throw new Refusal('missing_key', 'Send a key in the header "Authorization: Bearer <key>".');
+  const key = await db
+    .selectFrom('api_keys')
+    .selectAll()
+    .where('secret_digest', '=', digest(secret))
+    .executeTakeFirst();
+  if (!key) throw new Refusal('invalid_key', 'This registry does not know the key.');
+  if (key.revoked_at) throw new Refusal('key_revoked', `The key was revoked at ${key.revoked_at}.`);
+  return { organizationId: key.organization_id, keyId: key.id, name: key.name, role: key.role };
+}

@@ -1,0 +1,19 @@
+import { keyRoutes } from '../../protocol/routes/access-routes.js';
+import { readPage } from '../db/paging.js';
+import type { Router } from '../http/router.js';
+import { selectOrganizations } from '../organizations/organizations.js';
+import { createKey, revokeKey, selectKeys } from './keys.js';
+
+export function mountKeys(router: Router): void {
+  router.read(keyRoutes.me, async (scope) => ({
+    organization: await selectOrganizations(scope.db)
+      .where('id', '=', scope.caller.organizationId)
+      .executeTakeFirstOrThrow(),
+    key: await selectKeys(scope).where('id', '=', scope.caller.keyId).executeTakeFirstOrThrow(),
+  }));
+  router.read(keyRoutes.list, (scope, { query }) =>
+    readPage(selectKeys(scope), ['created_revision', 'asc'], query, (key) => key),
+  );
+  router.write(keyRoutes.create, (change, { body }) => createKey(change, body));
+  router.write(keyRoutes.revoke, (change, { id }) => revokeKey(change, id));
+}

@@ -1,0 +1,42 @@
+import type { PromptBlockInput, PromptBlockVersion } from '../../protocol/prompt-blocks.js';
+import { promptBlockRoutes } from '../../protocol/routes/prompt-block-routes.js';
+import type { Change } from '../audit/change.js';
+import type { Resource } from '../db/tables.js';
+import type { Router } from '../http/router.js';
+import type { Scope } from '../scope.js';
+import { setActive } from '../versioning/activation.js';
+import { createResource, getResource } from '../versioning/resources.js';
+import { mountVersioned } from '../versioning/routes.js';
+import { loadVersion, saveVersion, viewRecord, viewSummary, viewVersion } from '../versioning/versions.js';
+
+export function mountPromptBlocks(router: Router): void {
+  mountVersioned(router, promptBlockRoutes, {
+    kind: 'prompt_block',
+    view: viewBlock,
+    viewRow: (scope, block) => viewRecord(scope, block, viewSummary),
+    viewVersionRow: viewVersion,
+    viewActivation: async (scope, { resource, warnings }) => ({
+      ...(await viewBlock(scope, resource)),
+      warnings,
+    }),
+    publish: async (change, block) =>
+      setActive(change, block, await loadVersion(change, block.latest_version_id)),
+    activate: setActive,
+  });
+  router.write(promptBlockRoutes.create, async (change, { body }) =>
+    saveBlock(change, await createResource(change, 'prompt_block', body.name), body),
+  );
+  router.write(promptBlockRoutes.update, async (change, { id, ifMatch, body }) => {
+    const block = await getResource(change, 'prompt_block', id, ifMatch);
+    const { name, content } = (await viewBlock(change, block)).latest;
+    return saveBlock(change, block, { name, content, ...body });
+  });
+}
+
+async function saveBlock(change: Change, block: Resource, { name, content, note }: PromptBlockInput) {
+  return viewBlock(change, await saveVersion(change, block, { name, body: { content } }, note));
+}
+
+async function viewBlock(scope: Scope, block: Resource) {
+  return { ...(await viewRecord(scope, block, viewVersion<PromptBlockVersion>)), etag: block.etag };
+}

@@ -1,0 +1,42 @@
+import type { SkillInput, SkillPatch, SkillVersion } from '../../protocol/skills.js';
+import type { Change } from '../audit/change.js';
+import type { Resource } from '../db/tables.js';
+import { storeFiles } from '../files/files.js';
+import { createResource } from '../versioning/resources.js';
+import { type Content, loadVersion, saveVersion, viewVersion } from '../versioning/versions.js';
+import { grantOnSave } from './tool-grants.js';
+
+/** Stores the input's files, and puts its fields in the one form that equal skills share. */
+export async function skillContent(change: Change, input: SkillInput): Promise<Content> {
+  const metadata = Object.entries(input.metadata ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  return {
+    name: input.name,
+    summary: { description: input.description, tools: input.tools ?? [] },
+    body: {
+      instructions: input.instructions,
+      examples: input.examples ?? [],
+      counter_examples: input.counter_examples ?? [],
+      files: await storeFiles(change, input.files ?? []),
+      metadata: Object.fromEntries(metadata),
+    },
+  };
+}
+
+export async function saveSkill(
+  change: Change,
+  skill: Resource,
+  content: Content,
+  request: Pick<SkillInput, 'note' | 'tools'>,
+): Promise<Resource> {
+  return grantOnSave(change, await saveVersion(change, skill, content, request.note), request.tools);
+}
+
+export async function createSkill(change: Change, input: SkillInput): Promise<Resource> {
+  const skill = await createResource(change, 'skill', input.name);
+  return saveSkill(change, skill, await skillContent(change, input), input);
+}
+
+export async function patchSkill(change: Change, skill: Resource, patch: SkillPatch): Promise<Resource> {
+  const latest = viewVersion<SkillVersion>(await loadVersion(change, skill.latest_version_id));
+  return saveSkill(change, skill, await skillContent(change, { ...latest, ...patch }), patch);
+}

@@ -1,0 +1,84 @@
+import type { AnswerOf } from '../../protocol/routes/route.js';
+import type {
+  referencesRoute,
+  VersionedRoutes,
+  VersionedSchemas,
+} from '../../protocol/routes/versioned-routes.js';
+import type { VersionHead } from '../../protocol/versions.js';
+import type { Change } from '../audit/change.js';
+import { readPage } from '../db/paging.js';
+import type { Kind, Resource, VersionRow } from '../db/tables.js';
+import type { Router } from '../http/router.js';
+import { invalidField, quote, Refusal } from '../refusal.js';
+import type { Scope } from '../scope.js';
+import { type Activate, type Activation, rollbackTarget } from './activation.js';
+import { deleteResource, listReferences } from './references.js';
+import { getResource, listResources, nounOf, titleOf } from './resources.js';
+import { selectVersions, viewVersion } from './versions.js';
+
+type Shared = VersionedRoutes<VersionedSchemas> & { references?: ReturnType<typeof referencesRoute> };
+
+/** How one kind of resource fills in the shared routes. */
+export interface Feature<Routes extends Shared> {
+  kind: Kind;
+  view(scope: Scope, resource: Resource): Promise<AnswerOf<Routes['get']>>;
+  viewRow(scope: Scope, resource: Resource): Promise<unknown>;
+  viewVersionRow(version: VersionRow): VersionHead;
+  viewActivation(scope: Scope, activation: Activation): Promise<AnswerOf<Routes['activate']>>;
+  publish(change: Change, resource: Resource, body: { note?: string | null }): Promise<Activation>;
+  activate: Activate;
+}
+
+export function mountVersioned<Routes extends Shared>(
+  router: Router,
+  typed: Routes,
+  own: Feature<Routes>,
+): void {
+  const routes: Shared = typed;
+  const feature = own as Feature<Shared>;
+  const { kind } = feature;
+
+  router.read(routes.list, (scope, { query }) =>
+    listResources(scope, kind, query, (resource) => feature.viewRow(scope, resource)),
+  );
+  router.read(routes.get, async (scope, { id }) => feature.view(scope, await getResource(scope, kind, id)));
+  router.read(routes.versions, async (scope, { id, query }) => {
+    const versions = selectVersions(scope, await getResource(scope, kind, id));
+    return readPage(versions, ['number', 'desc'], query, feature.viewVersionRow);
+  });
+  router.read(routes.version, async (scope, { id, version }) => {
+    const resource = await getResource(scope, kind, id);
+    const row = await selectVersions(scope, resource)
+      .where((row) => row.and(/^\d{1,9}$/.test(version) ? { number: Number(version) } : { id: version }))
+      .executeTakeFirst();
+    if (!row)
+      throw new Refusal('version_not_found', `${titleOf(resource)} has no version ${quote(version)}.`);
+    return viewVersion(row);
+  });
+  if (routes.references) {
+    router.read(routes.references, async (scope, { id, query }) =>
+      listReferences(scope, await getResource(scope, kind, id), query),
+    );
+  }
+
+  router.write(routes.publish, async (change, { id, ifMatch, body }) => {
+    const resource = await getResource(change, kind, id, ifMatch);
+    return feature.viewActivation(change, await feature.publish(change, resource, body));
+  });
+  router.write(routes.activate, async (change, { id, ifMatch, body }) => {
+    const resource = await getResource(change, kind, id, ifMatch);
+    const version = await selectVersions(change, resource)
+      .where('id', '=', body.version_id)
+      .executeTakeFirst();
+    if (!version) throw invalidField('version_id', `is not a version of this ${nounOf(kind)}`, 'unknown_id');
+    return feature.viewActivation(change, await feature.activate(change, resource, version));
+  });
+  router.write(routes.rollback, async (change, { id, ifMatch }) => {
+    const resource = await getResource(change, kind, id, ifMatch);
+    const version = await rollbackTarget(change, resource);
+    return feature.viewActivation(change, await feature.activate(change, resource, version));
+  });
+  router.write(routes.delete, async (change, { id, ifMatch, query }) =>
+    deleteResource(change, await getResource(change, kind, id, ifMatch), query.force),
+  );
+}
