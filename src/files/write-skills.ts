@@ -7,9 +7,10 @@ import { isSafeFilePath, readBytes } from '../core/skills/skill-file.js';
 import { isBundledPath, isLitter, isSkillFile, SKILL_FILE, STAGING_PREFIX } from './disk/entries.js';
 import { replaceFolder } from './disk/replace-folder.js';
 import { toPath } from './disk/to-path.js';
+import { FOLDER_LIMITS } from './folder-limits.js';
 import { formatSkill } from './format/format-skill.js';
 import { parseSkill } from './parse/parse-skill.js';
-import { type Problem, quote, reasonOf } from './problem.js';
+import { count, type Problem, quote, reasonOf } from './problem.js';
 
 export interface WriteSkillsOptions {
   /** Replace a skill's folder if it exists, sparing what loading skips, such as `.git`. Default `false`. */
@@ -82,6 +83,11 @@ function formatLoadable(skill: Skill): string {
   try {
     const text = formatSkill(skill);
     if (text.includes('\0')) throw new Error('Its instructions hold a NUL.');
+    if (Buffer.byteLength(text) > FOLDER_LIMITS.skillFileBytes) {
+      throw new Error(
+        `Its ${SKILL_FILE} would pass the limit of ${count(FOLDER_LIMITS.skillFileBytes)} bytes.`,
+      );
+    }
     parseSkill(text, skill.name, () => {});
     return text;
   } catch (error) {

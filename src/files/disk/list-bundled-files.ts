@@ -80,8 +80,7 @@ async function readInPlace(realPath: string): Promise<Uint8Array> {
   try {
     if ((await realpath(realPath)) !== realPath)
       throw new Error('it has become a link since the skill was loaded');
-    const bytes = await readFile(realPath);
-    return new Uint8Array(bytes);
+    return new Uint8Array(await readFile(realPath));
   } catch (cause) {
     throw new SkillcueError('skill_file_unreadable', `Cannot read ${realPath}: ${reasonOf(cause)}.`, {
       cause,

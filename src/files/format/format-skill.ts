@@ -16,7 +16,7 @@ export function formatSkill(skill: Skill): string {
   const { body, note } = separateWhitespace(skill.instructions);
   const toolNames = (skill.tools ?? []).map((tool) => (typeof tool === 'string' ? tool : tool.name));
   const own: [string, string][] = [
-    [OWN_KEYS.tools, toolNames.join(' ')],
+    [OWN_KEYS.tools, toolNames.length > 0 ? joinItems([toolNames.join(' ')]) : ''],
     [OWN_KEYS.examples, joinItems(skill.examples)],
     [OWN_KEYS.counterExamples, joinItems(skill.counterExamples)],
     [OWN_KEYS.whitespace, note ?? ''],

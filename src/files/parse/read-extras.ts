@@ -3,9 +3,10 @@ import { HOST_ONLY_KEY } from '../../core/skills/skill-limits.js';
 import { foldKey, OWN_KEYS, ownKey, TOP_LEVEL_PREFIX, unescapeKey, YAML_SUFFIX } from '../metadata-keys.js';
 import { invalidSkill, quote, type Warn } from '../problem.js';
 import { dedent, isBlank, withoutOuterBlanks } from '../whitespace.js';
+import { readKeyLine } from './read-key-line.js';
 import { readList } from './read-list.js';
 import { BULLET, readText } from './read-text.js';
-import { type Field, readKeyLine, splitFields } from './split-fields.js';
+import { type Field, splitFields } from './split-fields.js';
 import { flowMapToBlock, parseCollection } from './yaml-collection.js';
 
 /** All that the front matter holds besides the name and the description. */

@@ -1,7 +1,7 @@
 import { isScalar, isSeq } from 'yaml';
 import { dedent, isBlank } from '../whitespace.js';
+import { readKeyLine } from './read-key-line.js';
 import { BLOCK_INDICATOR, BULLET, matchQuoted, readQuoted, readText, type Value } from './read-text.js';
-import { readKeyLine } from './split-fields.js';
 import { parseCollection } from './yaml-collection.js';
 
 /** Reads a YAML list, or text with an item on each line. `undefined` for a map or a list of records. */

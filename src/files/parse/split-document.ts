@@ -15,7 +15,7 @@ const OPENS_BLOCK = /[:-]\s+[|>][-+\d]{0,2}(?:\s|$)/;
 
 /** Separates the front matter from the instructions. */
 export function splitDocument(text: string, warn: Warn): SkillDocument {
-  const lines = splitLines(text.replace(/^\uFEFF+/, ''));
+  const lines = withoutCodeFence(splitLines(text.replace(/^\uFEFF+/, '')));
   const start = findHeaderStart(lines);
   const end = findHeaderEnd(lines, start);
   if (end === undefined) {
@@ -35,6 +35,15 @@ export function splitDocument(text: string, warn: Warn): SkillDocument {
     );
   }
   return { header, headerLine: start + 1, body: withoutOuterBlanks(lines.slice(end + 1)).join('\n') };
+}
+
+/** A skill copied from a chat can come inside a code block. Blanking its fences keeps the line numbers. */
+function withoutCodeFence(lines: string[]): string[] {
+  const first = lines.findIndex((line) => !isBlank(line));
+  const last = lines.findLastIndex((line) => !isBlank(line));
+  const fence = /^(`{3,})\w*\s*$/.exec(lines[first] ?? '')?.[1];
+  const isWrapped = fence === lines[last]?.trim() && FENCE.test(lines[first + 1] ?? '');
+  return isWrapped ? lines.with(first, '').with(last, '') : lines;
 }
 
 function findHeaderStart(lines: readonly string[]): number {

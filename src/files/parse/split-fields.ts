@@ -1,7 +1,8 @@
-import { foldKey } from '../metadata-keys.js';
+import { foldKey, ownKey } from '../metadata-keys.js';
 import { invalidSkill, quote, type Warn } from '../problem.js';
 import { indentOf, isBlank } from '../whitespace.js';
-import { BLOCK_INDICATOR, matchQuoted, readQuoted, type Value } from './read-text.js';
+import { isFamiliar, type KeyLine, readKeyLine } from './read-key-line.js';
+import { BLOCK_INDICATOR, type Value } from './read-text.js';
 import { flowMapToBlock } from './yaml-collection.js';
 
 /** One `key: value` of the front matter, still as typed. Each is read alone, so a bad one harms no other. */
@@ -10,21 +11,6 @@ export interface Field extends Value {
   readonly line: number;
   readonly rest: string[];
 }
-
-interface KeyLine {
-  readonly key: string;
-  readonly head: string;
-  readonly quoted: boolean;
-}
-
-/** Keys that start a field wherever they stand, rather than continue a sentence. */
-const FAMILIAR_KEYS = new Set(
-  ['name', 'description', 'metadata', 'license', 'compatibility', 'allowed-tools', 'argument-hint', 'tools']
-    .concat('counter-examples', 'disable-model-invocation', 'user-invocable')
-    .map(foldKey),
-);
-
-const isFamiliar = (keyLine: KeyLine | undefined): boolean => FAMILIAR_KEYS.has(foldKey(keyLine?.key ?? ''));
 
 /** Splits the lines of a map into its fields. `level` is where the map stands in the front matter. */
 export function splitFields(
@@ -38,7 +24,7 @@ export function splitFields(
   const seen = new Set<string>();
   let fieldIndent = 0;
   let quotedUntil = -1;
-  let afterBlank = false;
+  let afterGap = false;
   let strayLine: number | undefined;
 
   for (const [index, text] of lines.entries()) {
@@ -46,34 +32,41 @@ export function splitFields(
     const current = fields.at(-1);
     if (isBlank(text) || index <= quotedUntil) {
       current?.rest.push(text);
-      afterBlank = isBlank(text);
+      afterGap = isBlank(text);
       continue;
     }
-    const indented = current !== undefined && indentOf(text) > fieldIndent;
+    const indented = current !== undefined && indentWidth(text) > fieldIndent;
     const keyLine = readKeyLine(text.trim());
-    if (!indented && isComment(text.trim(), current)) continue;
+    if (!indented && isComment(text.trim(), current)) {
+      afterGap = true;
+      continue;
+    }
 
     let startsField = keyLine !== undefined;
     if (keyLine && current && indented) {
-      startsField = isFamiliar(keyLine) && !seen.has(foldKey(keyLine.key)) && isOneLineText(current);
-    } else if (keyLine && current && level === 'top' && !afterBlank) {
-      startsField = !continuesDescription(current, keyLine, line, warn);
+      const isKnown = isFamiliar(keyLine) || (level === 'nested' && ownKey(keyLine.key) !== undefined);
+      startsField = isKnown && !seen.has(foldKey(keyLine.key)) && isOneLineText(current);
+    } else if (keyLine && current && level === 'top' && !keyLine.quoted && !isFamiliar(keyLine)) {
+      if (!afterGap) startsField = !continuesDescription(current, keyLine, line, warn);
+      else if (/^\p{Lu}|\s/u.test(keyLine.key)) {
+        warn(`Line ${line} is read as a field. If it is an instruction, put a line of "---" above it.`);
+      }
     }
 
     if (keyLine && startsField) {
       fields.push({ key: keyLine.key, head: keyLine.head, line, rest: [] });
       seen.add(foldKey(keyLine.key));
-      fieldIndent = indentOf(text);
+      fieldIndent = indentWidth(text);
       quotedUntil = findClosingQuote(keyLine.head, lines, index);
       if (isFamiliar(keyLine)) strayLine = undefined;
     } else if (current) {
       const isListItem = current.head === '' && text.trimStart().startsWith('-');
-      if (afterBlank && !indented && !isListItem) strayLine ??= line;
+      if (afterGap && !indented && !isListItem) strayLine ??= line;
       current.rest.push(text);
     } else {
       warn(`Line ${line} is not a "key: value" field, and is ignored.`);
     }
-    afterBlank = false;
+    afterGap = false;
   }
 
   // A "---" further down may be a rule in the instructions, with the real fence forgotten.
@@ -85,31 +78,20 @@ export function splitFields(
   return fields;
 }
 
-export function readKeyLine(text: string): KeyLine | undefined {
-  const quoted = matchQuoted(text);
-  if (quoted) {
-    const after = text.slice(quoted.length).trimStart();
-    if (!after.startsWith(':')) return undefined;
-    return { key: readQuoted(quoted), head: after.slice(1).trim(), quoted: true };
-  }
-  const colon = text.search(/[:：]/);
-  if (colon < 1 || /^(?:-\s|[#"'[\]{}])/.test(text)) return undefined;
-  const after = text.slice(colon + 1);
-  const keyLine = { key: text.slice(0, colon).trimEnd(), head: after.trim(), quoted: false };
-  if (isFamiliar(keyLine)) return keyLine;
-  if (text[colon] !== ':') return undefined;
-  // With no space after the colon, it may be a URL or a time of day.
-  const isKey = /^(?:\s|$)/.test(after) || (/^[A-Za-z][\w.-]+$/.test(keyLine.key) && !after.startsWith('//'));
-  return isKey ? keyLine : undefined;
+/** A tab counts as one level of two spaces, so that a file may mix them. */
+function indentWidth(text: string): number {
+  return text.slice(0, indentOf(text)).replaceAll('\t', '  ').length;
 }
 
 function isOneLineText({ head, rest }: Field): boolean {
   return rest.length === 0 && /^[^[{#&]/.test(head) && !BLOCK_INDICATOR.test(head);
 }
 
+const isDescription = ({ key }: Field): boolean => /^description$/i.test(key);
+
 function isUnfinishedDescription(field: Field | undefined): boolean {
-  if (!field || foldKey(field.key) !== 'description') return false;
-  const last = (field.rest.at(-1) ?? field.head).trim();
+  if (!field || !isDescription(field)) return false;
+  const last = (field.rest.at(-1) ?? field.head).slice(-100).trim();
   return last !== '' && !/[.!?"')。]$/.test(last);
 }
 
@@ -122,7 +104,7 @@ function isComment(text: string, current: Field | undefined): boolean {
 
 /** A description that wraps without indentation can put `some words:` at the start of a line. */
 function continuesDescription(current: Field, next: KeyLine, line: number, warn: Warn): boolean {
-  if (foldKey(current.key) !== 'description' || next.quoted || isFamiliar(next)) return false;
+  if (!isDescription(current)) return false;
   const words = next.key.split(/\s+/).length;
   if (words > 3) return true;
   const unfinished = isUnfinishedDescription(current);

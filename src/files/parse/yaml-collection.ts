@@ -1,12 +1,13 @@
-import { CST, type Document, isCollection, isMap, Lexer, Parser, parseDocument } from 'yaml';
+import { CST, type Document, isCollection, isMap, Lexer, Parser, parseDocument, visit } from 'yaml';
 import { FOLDER_LIMITS } from '../folder-limits.js';
 
 /** Parses a well-formed YAML list or map within the limits. Its aliases are never expanded. */
 export function parseCollection(source: string): Document | undefined {
   if (source.length > FOLDER_LIMITS.collectionLength || !isShallowAndSelfContained(source)) return undefined;
-  // The check for repeated keys is quadratic.
+  // The library's own check for repeated keys is quadratic.
   const document = parseDocument(source, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
-  return document.errors.length === 0 && isCollection(document.contents) ? document : undefined;
+  const isWellFormed = document.errors.length === 0 && !repeatsKey(document);
+  return isWellFormed && isCollection(document.contents) ? document : undefined;
 }
 
 /** Respells `{ a: 1, b: 2 }` with a field on each line; `undefined` for anything else. */
@@ -19,6 +20,16 @@ export function flowMapToBlock(lines: readonly string[]): string[] | undefined {
   return document.toString({ lineWidth: 0, flowCollectionPadding: false }).split('\n');
 }
 
+function repeatsKey(document: Document): boolean {
+  let repeats = false;
+  visit(document, {
+    Map(_, { items }) {
+      repeats ||= new Set(items.map(({ key }) => String(key))).size < items.length;
+    },
+  });
+  return repeats;
+}
+
 /** Watches the parser's stack, so that deep nesting is dropped before anything recurses into it. */
 function isShallowAndSelfContained(source: string): boolean {
   const parser = new Parser();
@@ -27,6 +38,7 @@ function isShallowAndSelfContained(source: string): boolean {
   for (const lexeme of new Lexer().lex(source)) {
     const type = previous === CST.SCALAR ? 'scalar' : CST.tokenType(lexeme);
     previous = lexeme;
+    if (type === 'doc-start' || type === 'doc-end') return false;
     if (type === 'anchor') anchors.add(lexeme.slice(1));
     if (type === 'alias' && !anchors.has(lexeme.slice(1))) return false;
     for (const token of parser.next(lexeme)) if (token.type === 'error') return false;

@@ -1,0 +1,37 @@
+import { foldKey } from '../metadata-keys.js';
+import { matchQuoted, readQuoted } from './read-text.js';
+
+export interface KeyLine {
+  readonly key: string;
+  readonly head: string;
+  readonly quoted: boolean;
+}
+
+/** Keys that start a field wherever they stand, rather than continue a sentence. */
+const FAMILIAR_KEYS = new Set(
+  ['name', 'description', 'metadata', 'license', 'compatibility', 'allowed-tools', 'argument-hint', 'tools']
+    .concat('counter-examples', 'disable-model-invocation', 'user-invocable')
+    .map(foldKey),
+);
+
+export const isFamiliar = (keyLine: KeyLine | undefined): boolean =>
+  FAMILIAR_KEYS.has(foldKey(keyLine?.key ?? ''));
+
+/** Reads a trimmed line as `key: head`, if it can be one. */
+export function readKeyLine(text: string): KeyLine | undefined {
+  const quoted = matchQuoted(text);
+  if (quoted) {
+    const after = text.slice(quoted.length).trimStart();
+    if (!after.startsWith(':')) return undefined;
+    return { key: readQuoted(quoted), head: after.slice(1).trim(), quoted: true };
+  }
+  const colon = text.search(/[:：]/);
+  if (colon < 1 || /^(?:-\s|[#"'[\]{}])/.test(text)) return undefined;
+  const after = text.slice(colon + 1);
+  const keyLine = { key: text.slice(0, colon).trimEnd(), head: after.trim(), quoted: false };
+  if (isFamiliar(keyLine)) return keyLine;
+  if (text[colon] !== ':') return undefined;
+  // With no space after the colon, it may be a URL or a time of day.
+  const isKey = /^(?:\s|$)/.test(after) || (/^[A-Za-z][\w.-]+$/.test(keyLine.key) && !after.startsWith('//'));
+  return isKey ? keyLine : undefined;
+}
