@@ -1,4 +1,5 @@
 import { howToLoad } from '../built-ins/load-skill.js';
+import { closestNames } from '../search/closest-names.js';
 import { clip } from '../text/clip.js';
 import { rejected } from '../tools/results.js';
 import type { StepScope } from './step.js';
@@ -31,7 +32,11 @@ export function refuseUnknown({ session, definition, tools }: StepScope, name: s
   if (session.visibleSkill(name)) {
     return rejected(`'${name}' is a skill, not a tool. Load it with ${howToLoad(definition, name)}.`);
   }
-  return rejected(`Unknown tool '${clip(String(name), 100)}'. Call one of the declared tools.`, {
-    available: tools.map((spec) => spec.name),
-  });
+  // The host may have declared tools of its own, so these are examples rather than the whole list.
+  const examples = closestNames(
+    String(name),
+    tools.map((spec) => spec.name),
+  ).join(', ');
+  const advice = `Call one of the declared tools${examples && `, such as ${examples}`}.`;
+  return rejected(`Unknown tool '${clip(String(name), 100)}'. ${advice}`);
 }

@@ -1,0 +1,1 @@
+export { withSkills } from './with-skills.js';

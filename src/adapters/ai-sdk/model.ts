@@ -1,0 +1,64 @@
+import { gateway, type LanguageModel } from 'ai';
+import { applyCorrections, toTranscript, weavePrompt, withObjectInputs } from './messages.js';
+import { declareTool, maxToolsOf, withThinkingRecovery } from './providers.js';
+import type { SdkCall } from './sdk-call.js';
+import type { Model, ModelRequest } from './sdk-types.js';
+
+type StreamResult = Awaited<ReturnType<Model['doStream']>>;
+type StreamPart = StreamResult['stream'] extends ReadableStream<infer Part> ? Part : never;
+
+export function resolveModel(model: LanguageModel): Model {
+  if (typeof model !== 'string') return model as Model;
+  return (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) as Model;
+}
+
+/**
+ * Applies a step at the last moment, where the request is final. So the step sees what the caller's
+ * `prepareStep` trimmed, and nothing depends on whether the SDK carries overrides forward.
+ */
+export function steerModel(model: Model, call: SdkCall): Model {
+  const { specificationVersion, provider, modelId, supportedUrls } = model;
+  return {
+    specificationVersion,
+    provider,
+    modelId,
+    supportedUrls,
+    async doGenerate(request) {
+      const result = await model.doGenerate(applyStep(request, model, call));
+      if (!result.content.some(({ type }) => type === 'tool-call')) call.finish();
+      return result;
+    },
+    async doStream(request) {
+      const result = await model.doStream(applyStep(request, model, call));
+      return { ...result, stream: result.stream.pipeThrough(watchForAnswer(call)) };
+    },
+  };
+}
+
+function watchForAnswer(call: SdkCall): TransformStream<StreamPart, StreamPart> {
+  let isAnswer = true;
+  return new TransformStream({
+    transform(part, controller) {
+      if (part.type === 'tool-call' || part.type === 'error') isAnswer = false;
+      if (part.type === 'finish' && isAnswer) call.finish();
+      controller.enqueue(part);
+    },
+  });
+}
+
+function applyStep(request: ModelRequest, model: Model, call: SdkCall): ModelRequest {
+  // After a barge-in the next turn may have begun, and this call's messages are out of date.
+  request.abortSignal?.throwIfAborted();
+  const ownTools = (request.tools ?? []).filter(({ name }) => !call.toolNames.has(name));
+  const maxTools = maxToolsOf(model);
+  call.session.limits = maxTools === undefined ? {} : { maxTools: maxTools - ownTools.length };
+
+  const prompt = applyCorrections(withObjectInputs(request.prompt), call.corrections);
+  const { step, notesAfter } = call.nextStep(toTranscript(prompt));
+  const tools = [...ownTools, ...step.tools.map((tool) => declareTool(tool, model))];
+  return {
+    ...withThinkingRecovery(request, model),
+    prompt: weavePrompt(prompt, step.instructions, notesAfter),
+    ...(tools.length > 0 ? { tools } : { tools: undefined, toolChoice: undefined }),
+  };
+}

@@ -1,0 +1,90 @@
+import type { ModelMessage } from 'ai';
+import { type Conversation, sessionOf } from '../../core/conversation/conversation.js';
+import type { Session } from '../../core/conversation/session.js';
+import type { Step } from '../../core/conversation/step.js';
+import { SkillcueError } from '../../core/errors.js';
+import { pastStep } from '../../core/transcript/past-step.js';
+import { type PlacedStep, stepOver } from '../../core/transcript/placed-notes.js';
+import { type Corrections, replay } from '../../core/transcript/replay.js';
+import type { Transcript } from '../../core/transcript/transcript.js';
+import { indexOfCall, toTranscript } from './messages.js';
+
+interface Execution {
+  readonly toolCallId: string;
+  readonly messages: ModelMessage[];
+  readonly abortSignal?: AbortSignal;
+}
+
+/** One `generateText` or `streamText` call: a turn, or the rest of one after an approval. */
+export class SdkCall {
+  readonly session: Session;
+  readonly toolNames: ReadonlySet<string>;
+  corrections: Corrections = new Map();
+  readonly #conversation: Conversation;
+  readonly #made: { id: string; tool: string }[] = [];
+  #begun: Promise<void> | undefined;
+  #step: Step | undefined;
+  #isClaimed = false;
+  #isFinished = false;
+
+  constructor(conversation: Conversation, toolNames: ReadonlySet<string>) {
+    this.#conversation = conversation;
+    this.session = sessionOf(conversation);
+    this.toolNames = toolNames;
+  }
+
+  /** Only the first messages count. */
+  begin(messages: readonly ModelMessage[]): Promise<void> {
+    this.#begun ??= this.#begin(toTranscript(messages));
+    return this.#begun;
+  }
+
+  async #begin(transcript: Transcript): Promise<void> {
+    const last = transcript.at(-1);
+    // A call that resumes after a client-side tool or an approval ends in a tool message.
+    const isNewTurn = last?.role === 'user';
+    this.corrections = await replay(this.session, isNewTurn ? transcript.slice(0, -1) : transcript);
+    if (isNewTurn) await this.#conversation.beginTurn(last.text);
+  }
+
+  claim(): void {
+    if (this.#isClaimed) throw reuseError();
+    this.#isClaimed = true;
+  }
+
+  nextStep(transcript: Transcript): PlacedStep {
+    const { ledger } = this.session;
+    if (this.#made.length > 0) ledger.takeInterrupted();
+    const placed = stepOver(this.session, transcript);
+    // An abort or a provider's error loses all of this call's messages, so its tools stay marked until it ends.
+    for (const call of this.#made) ledger.markInterrupted(call);
+    this.#step = placed.step;
+    return placed;
+  }
+
+  /** The model has given its answer. */
+  finish(): void {
+    this.#isFinished = true;
+    this.session.ledger.takeInterrupted();
+  }
+
+  async answer(
+    tool: string,
+    args: unknown,
+    { toolCallId: id, messages, abortSignal }: Execution,
+  ): Promise<string> {
+    if (this.#isFinished) throw reuseError();
+    await this.begin(messages);
+    // An approved call runs before the first step. The request that made it is in the messages.
+    const step = this.#step ?? pastStep(this.session, toTranscript(messages), indexOfCall(messages, id));
+    const result = await step.call(tool, args, { callId: id, signal: abortSignal });
+    this.#made.push({ id, tool });
+    this.session.ledger.markInterrupted({ id, tool });
+    return result;
+  }
+}
+
+function reuseError(): SkillcueError {
+  const advice = 'Call withSkills again for each call; in a shared ToolLoopAgent, call it from prepareCall.';
+  return new SkillcueError('options_reused', `These options already served a call. ${advice}`);
+}
