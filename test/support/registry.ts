@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { type ClientOptions, createClient, type Role } from '../../src/client/index.js';
 import { type ServerOptions, startServer } from '../../src/server/index.js';
 
@@ -22,6 +23,12 @@ export async function startRegistry(options: Partial<ServerOptions> = {}) {
     clients.push(made);
     return made;
   }
+  async function stop() {
+    await server.close();
+    // A whole turn of the event loop, in which this process's clients see their sockets close.
+    await setImmediate();
+    await setImmediate();
+  }
   const admin = client();
   const key = async (role: Role, name: string = role) => (await admin.keys.create({ name, role })).key;
 
@@ -38,10 +45,10 @@ export async function startRegistry(options: Partial<ServerOptions> = {}) {
     /** A client with a new key. */
     as: async (role: Role, name?: string) => client({ apiKey: await key(role, name) }),
     /** An outage, until `restart()`. */
-    stop: () => server.close(),
+    stop,
     /** On the same port. `dataDir` swaps the database, as a restore from a backup would. */
     async restart(swap: { dataDir?: string } = {}) {
-      await server.close();
+      await stop();
       Object.assign(options, swap);
       server = await start(Number(new URL(url).port));
     },

@@ -60,7 +60,7 @@ export class Transport {
     const answer = parseJson(reply.bytes);
     // The parsed copy is dropped: it would lack the fields that a newer registry adds.
     if (!route.response.safeParse(answer).success) throw this.#unexpected(reply);
-    return (route.tagged ? { ...(answer as object), etag: reply.etag } : answer) as AnswerOf<R>;
+    return (route.tagged ? { ...(answer as object), etag: reply.etag ?? '' } : answer) as AnswerOf<R>;
   }
 
   #unexpected({ status }: Reply): RegistryError {

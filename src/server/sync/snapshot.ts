@@ -6,17 +6,18 @@ import type { Snapshot } from '../../protocol/sync.js';
 import { activeContent } from '../agents/publish-agent.js';
 import { selectAttachedSkills } from '../agents/rebuild.js';
 import type { Resource } from '../db/tables.js';
-import { invalidField, Refusal } from '../refusal.js';
+import { invalidField, quote, Refusal } from '../refusal.js';
 import { type Scope, seesDrafts } from '../scope.js';
 import { unlockedTools } from '../skills/tool-grants.js';
-import { describeDeletion, notFound, selectResources, titleOf } from '../versioning/resources.js';
+import { describeDeletion, notFound, selectResources } from '../versioning/resources.js';
 import { loadVersion, viewVersion } from '../versioning/versions.js';
 
 /** The tag is a hash of the content, so it stays true when the database is put back from a backup. */
 export async function snapshotOf(scope: Scope, idOrName: string): Promise<Tagged<Snapshot>> {
   const agent = await findAgent(scope, idOrName);
   const active = await activeContent(scope, agent);
-  if (!active) throw new Refusal('agent_not_published', `${titleOf(agent)} has never been published.`);
+  if (!active)
+    throw new Refusal('agent_not_published', `The agent ${quote(idOrName)} has never been published.`);
 
   const parts = [active.system_prompt];
   for (const pin of active.prompt_blocks) {
@@ -53,7 +54,8 @@ async function findAgent(scope: Scope, idOrName: string): Promise<Resource> {
       .limit(1)
       .executeTakeFirst());
   if (!agent) throw notFound('agent', idOrName);
-  if (agent.deleted_at) throw new Refusal('agent_deleted', describeDeletion(agent));
+  if (agent.deleted_at)
+    throw new Refusal('agent_deleted', describeDeletion({ ...agent, name: agent.active_name ?? idOrName }));
   return agent;
 }
 
