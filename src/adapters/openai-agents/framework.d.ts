@@ -1,0 +1,143 @@
+// The slice of the framework that this adapter uses, so that it compiles without the package.
+// test/frameworks/openai-agents checks the same source against the real types.
+
+declare module '@openai/agents' {
+  export type AgentInputItem =
+    | {
+        type?: 'message';
+        role: 'user' | 'assistant' | 'system';
+        content: string | ({ type: 'input_text'; text: string } | { type: 'input_image' })[];
+      }
+    | { type: 'function_call'; callId: string; name: string; arguments: string }
+    | FunctionCallResultItem
+    | { type: 'reasoning' };
+
+  export interface FunctionCallResultItem {
+    type: 'function_call_result';
+    callId: string;
+    name: string;
+    status: 'in_progress' | 'completed' | 'incomplete';
+    output: string | { type: 'text'; text: string } | { type: 'input_text'; text: string }[];
+  }
+
+  export class RunContext<Context = unknown> {
+    context: Context;
+  }
+
+  export interface FunctionTool {
+    type: 'function';
+    name: string;
+    description: string;
+    parameters: object;
+    strict: boolean;
+    providerData?: Record<string, unknown>;
+    invoke(
+      context: RunContext,
+      input: string,
+      details?: { toolCall?: { callId: string }; signal?: AbortSignal },
+    ): Promise<unknown>;
+  }
+  export function tool(
+    options: Pick<FunctionTool, 'name' | 'description' | 'parameters'> & { execute(): unknown },
+  ): FunctionTool;
+  export type Tool = FunctionTool | { type: 'hosted_tool'; name: string };
+
+  export type ToolToFinalOutputFunction = (
+    context: RunContext,
+    results: ({ type: 'function_output'; tool: Tool; output: unknown } | { type: 'other'; tool: Tool })[],
+  ) => unknown;
+  export type ToolUseBehavior =
+    'run_llm_again' | 'stop_on_first_tool' | { stopAtToolNames: string[] } | ToolToFinalOutputFunction;
+
+  export class Agent<Context = unknown> {
+    name: string;
+    instructions: string | ((context: RunContext<Context>) => string | Promise<string>);
+    model: string | Model;
+    tools: Tool[];
+    handoffs: (Agent | Handoff)[];
+    toolUseBehavior: ToolUseBehavior;
+    getSystemPrompt(context: RunContext): Promise<string | undefined>;
+    getMcpTools(context: RunContext): Promise<Tool[]>;
+  }
+
+  export class Handoff {
+    agent: Agent;
+    toolName: string;
+    clone(overrides: { agent: Agent }): Handoff;
+  }
+  export function getHandoff(target: Agent | Handoff): Handoff;
+
+  export type SerializedTool =
+    | (Pick<FunctionTool, 'type' | 'name' | 'description' | 'parameters' | 'strict' | 'providerData'> & {
+        namespace?: string;
+      })
+    | { type: 'hosted_tool'; name: string };
+
+  export interface ModelRequest {
+    systemInstructions?: string;
+    input: string | AgentInputItem[];
+    previousResponseId?: string;
+    conversationId?: string;
+    tools: SerializedTool[];
+    handoffs: unknown[];
+  }
+  export interface ModelResponse {
+    output: AgentInputItem[];
+  }
+  export type StreamEvent = { type: 'response_done'; response: ModelResponse } | { type: 'model' };
+  export interface Model {
+    readonly supportsPromptModelSelection?: boolean;
+    getResponse(request: ModelRequest): Promise<ModelResponse>;
+    getStreamedResponse(request: ModelRequest): AsyncIterable<StreamEvent>;
+    getRetryAdvice?(failure: unknown): unknown;
+  }
+  export class OpenAIResponsesModel {
+    private brand;
+  }
+
+  export class RunState<_Context, TAgent> {
+    get currentAgent(): TAgent;
+    get history(): AgentInputItem[];
+    get pendingInput(): AgentInputItem[];
+  }
+  export class RunResult<Context, TAgent> {
+    state: RunState<Context, TAgent>;
+  }
+  export class StreamedRunResult<Context, TAgent> {
+    state: RunState<Context, TAgent>;
+    get completed(): Promise<void>;
+    get cancelled(): boolean;
+  }
+
+  export type ToolErrorFormatter<_Context = unknown> = (failure: {
+    kind: 'approval_rejected' | 'tool_not_found';
+    toolName: string;
+    callId: string;
+  }) => Promise<string | undefined> | string | undefined;
+
+  export interface NonStreamRunOptions<Context, _TAgent> {
+    stream?: false;
+    signal?: AbortSignal;
+    toolErrorFormatter?: ToolErrorFormatter<Context>;
+    toolNotFoundBehavior?: 'raise_error' | 'return_error_to_model';
+  }
+  export interface StreamRunOptions<Context, TAgent>
+    extends Omit<NonStreamRunOptions<Context, TAgent>, 'stream'> {
+    stream: true;
+  }
+
+  export function run<TAgent extends Agent, Context>(
+    agent: TAgent,
+    input: string | AgentInputItem[] | RunState<Context, TAgent>,
+    options?: NonStreamRunOptions<Context, TAgent>,
+  ): Promise<RunResult<Context, TAgent>>;
+
+  export class Runner {
+    readonly config: {
+      model?: string | Model;
+      modelProvider: { getModel(name?: string): Model | Promise<Model> };
+      toolErrorFormatter?: ToolErrorFormatter;
+    };
+    run: typeof run;
+  }
+}

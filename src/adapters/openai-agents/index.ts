@@ -1,0 +1,1 @@
+export { type SkilledAgent, withSkills } from './text/with-skills.js';

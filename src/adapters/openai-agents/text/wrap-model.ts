@@ -1,0 +1,56 @@
+import { type Model, OpenAIResponsesModel, Runner } from '@openai/agents';
+import type { TextLine } from './text-line.js';
+
+/** Chat Completions refuses more. Any model that is not known to use Responses may have it behind it. */
+const MAX_TOOLS = 128;
+
+/**
+ * Notes and declarations go in at the model, the last stop. The framework's input filter comes too early:
+ * what it adds is saved to the user's session, out of place, and it cannot change the tools.
+ */
+export function wrapModel(line: TextLine, model: Model): Model {
+  const maxTools = model instanceof OpenAIResponsesModel ? undefined : MAX_TOOLS;
+  return {
+    supportsPromptModelSelection: model.supportsPromptModelSelection,
+    getRetryAdvice: model.getRetryAdvice?.bind(model),
+    async getResponse(request) {
+      const exchange = await line.open(request, maxTools);
+      try {
+        const response = await model.getResponse(exchange.request);
+        exchange.succeeded?.(response.output);
+        return response;
+      } catch (error) {
+        exchange.failed?.();
+        throw error;
+      }
+    },
+    async *getStreamedResponse(request) {
+      const exchange = await line.open(request, maxTools);
+      try {
+        for await (const event of model.getStreamedResponse(exchange.request)) {
+          if (event.type === 'response_done') exchange.succeeded?.(event.response.output);
+          yield event;
+        }
+      } catch (error) {
+        exchange.failed?.();
+        throw error;
+      }
+    },
+  };
+}
+
+/** A name stays a name, since the framework picks default settings by it. The provider's model is wrapped instead. */
+export function wrapUnlessNamed<Name>(line: TextLine, model: Model | Name): Model | Name {
+  return typeof model === 'object' ? wrapModel(line, model as Model) : model;
+}
+
+/** A runner with the settings and listeners of `runner`, whose models are wrapped. */
+export function wrapRunner(line: TextLine, runner: Runner): Runner {
+  const { model, modelProvider } = runner.config;
+  const config: Runner['config'] = {
+    ...runner.config,
+    model: wrapUnlessNamed(line, model),
+    modelProvider: { getModel: async (name) => wrapModel(line, await modelProvider.getModel(name)) },
+  };
+  return Object.assign(new Runner(), runner, { config });
+}
