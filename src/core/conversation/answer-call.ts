@@ -36,7 +36,8 @@ export async function answerCall(
     result = failed(`Tool '${tool}' failed. Tell the user, and offer another way.`);
   }
   const durationMs = Date.now() - startedAt;
-  session.emit({ type: 'tool_call', tool, callId, args, result, ok: !isErrorResult(result), durationMs });
+  const ok = !isErrorResult(result) && result !== scope.definition.settings.tools.get(tool)?.apology;
+  session.emit({ type: 'tool_call', tool, callId, args, result, ok, durationMs });
   return result;
 }
 

@@ -28,17 +28,28 @@ export function words(text: string): string[] {
   return found;
 }
 
+/** Stemming is most of the cost of indexing, and most words recur. */
+const knownStems = new Map<string, string>();
+const MAX_KNOWN_STEMS = 50_000;
+
+function stemOf(word: string): string {
+  if (knownStems.size > MAX_KNOWN_STEMS) knownStems.clear();
+  const stem = knownStems.get(word) ?? stemmer(word);
+  knownStems.set(word, stem);
+  return stem;
+}
+
 /** The stems of the words that carry meaning. */
 export function stems(text: string): string[] {
   return words(text)
     .filter((word) => !STOP_WORDS.has(word))
-    .map(stemmer);
+    .map(stemOf);
 }
 
 /** Stems, neighbouring pairs of them, and pieces of words, which survive typos and compounds. */
 export function features(text: string): string[] {
   const all = words(text);
-  const stemmed = all.map(stemmer);
+  const stemmed = all.map(stemOf);
   const pairs = stemmed.slice(1).map((stem, index) => `${stemmed[index]} ${stem}`);
   const pieces = all
     .filter((word) => !STOP_WORDS.has(word))
