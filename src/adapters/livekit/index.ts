@@ -1,0 +1,1 @@
+export { type WithSkillsOptions, withSkills } from './with-skills.js';

@@ -1,0 +1,18 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+
+export default defineConfig({
+  root: here('.'),
+  resolve: {
+    // The adapter and the example lie outside this folder, where the framework is not installed.
+    dedupe: ['@livekit/agents', '@livekit/agents-plugin-openai'],
+    alias: {
+      'skillcue/livekit': here('../../../src/adapters/livekit/index.ts'),
+      'skillcue/files': here('../../../src/files/index.ts'),
+      skillcue: here('../../../src/core/index.ts'),
+    },
+  },
+  test: { setupFiles: ['./support/offline.ts'], testTimeout: 60_000, hookTimeout: 60_000 },
+});
