@@ -34,5 +34,5 @@ export function checkOptions(options: ClientOptions): { url: string; apiKey: str
 }
 
 function invalid(message: string): SkillcueError {
-  return new SkillcueError('invalid_options', message);
+  return new SkillcueError('invalid_option', message);
 }
