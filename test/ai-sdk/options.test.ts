@@ -1,5 +1,5 @@
 import { generateText, tool as sdkTool, stepCountIs, ToolLoopAgent } from 'ai';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { withSkills } from '../../src/adapters/ai-sdk/index.js';
 import { agent } from '../../src/core/index.js';
@@ -125,6 +125,15 @@ describe('withSkills', () => {
 
   it('says so when given an agent in place of a conversation', async () => {
     await expect(withSkills(agent(shop().options), { prompt: 'Hi.' })).rejects.toThrow('.conversation()');
+  });
+
+  it('takes a conversation from a second copy of the package, as after a hot reload', async () => {
+    const { server, conversation, runs } = await start();
+    vi.resetModules();
+    const reloaded = await import('../../src/adapters/ai-sdk/index.js');
+    server.script.push(calls(useSkill('refunds')), calls(refund('r')), ANSWER);
+    await generateText(await reloaded.withSkills(conversation, { model: server.model, prompt: 'Hi.' }));
+    expect([reloaded.withSkills === withSkills, runs.length]).toEqual([false, 1]);
   });
 
   it('serves one call', async () => {

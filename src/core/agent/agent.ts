@@ -36,6 +36,6 @@ export function agentOf(source: AgentSource): Agent {
       return source.definition.index.search(query, { limit, onError: console.error });
     },
   };
-  sources.set(made, source);
+  sources.attach(made, source);
   return Object.freeze(made);
 }

@@ -7,7 +7,7 @@ import { consultTool } from '../tools/consult.js';
 import type { Tool } from '../tools/tool.js';
 import { isRecord } from '../values.js';
 import type { AgentOptions } from './agent-options.js';
-import { type AgentSource, sourceOf } from './source.js';
+import { type AgentSource, sources } from './source.js';
 import { ToolClaims } from './tool-claims.js';
 import { type TransferPolicy, transferPolicy } from './transfer-policy.js';
 
@@ -74,7 +74,8 @@ function compileHandoffs(handoffs: AgentOptions['handoffs'] = {}): Settings['han
   const targets = Object.entries(handoffs).map(([name, target]) => {
     if (!NAME_PATTERN.test(name)) throw invalid(`The handoff name '${name}' must be ${NAME_RULE}.`);
     const resolve = (): AgentSource => {
-      const source = builtTargets.get(target) ?? sourceOf(typeof target === 'function' ? target() : target);
+      const source =
+        builtTargets.get(target) ?? sources.read(typeof target === 'function' ? target() : target);
       if (!source) throw invalid(`handoffs.${name} must be an agent, or a function that returns one.`);
       builtTargets.set(target, source);
       return source;

@@ -1,4 +1,5 @@
 import { SkillcueError } from '../errors.js';
+import { innerLink } from '../inner.js';
 import type { Definition } from './definition.js';
 
 /** An agent from the inside: where its conversations get the current definition. */
@@ -10,11 +11,7 @@ export interface AgentSource {
 
 const MAX_REACHABLE_AGENTS = 1000;
 
-export const sources = new WeakMap<object, AgentSource>();
-
-export function sourceOf(agent: unknown): AgentSource | undefined {
-  return sources.get(agent as object);
-}
+export const sources = innerLink<AgentSource>('source');
 
 /** The root and every agent that handoffs lead to. Throws if a handoff function returns no agent. */
 export function reachableFrom(root: AgentSource): AgentSource[] {

@@ -1,5 +1,6 @@
 import type { AgentSource } from '../agent/source.js';
 import { SkillcueError } from '../errors.js';
+import { innerLink } from '../inner.js';
 import { closestNames } from '../search/closest-names.js';
 import type { ConversationOptions } from './conversation-options.js';
 import type { LoadCause } from './events.js';
@@ -34,7 +35,7 @@ export interface LoadedSkill {
   readonly cause: LoadCause;
 }
 
-const sessions = new WeakMap<Conversation, Session>();
+const sessions = innerLink<Session>('session');
 
 export function startConversation(root: AgentSource, options: ConversationOptions): Conversation {
   const session = new Session(root, options);
@@ -59,13 +60,13 @@ export function startConversation(root: AgentSource, options: ConversationOption
     load: (name) => loadForHost(session, name),
     toJSON: () => structuredClone(session.state),
   };
-  sessions.set(conversation, session);
+  sessions.attach(conversation, session);
   return Object.freeze(conversation);
 }
 
 /** An adapter's way in. */
 export function sessionOf(conversation: Conversation): Session {
-  const session = sessions.get(conversation);
+  const session = sessions.read(conversation);
   if (session) return session;
   throw new SkillcueError(
     'invalid_option',
