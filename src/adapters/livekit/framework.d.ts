@@ -145,14 +145,20 @@ declare module '@livekit/agents' {
     }
     enum AgentSessionEventTypes {
       FunctionToolsExecuted = 'function_tools_executed',
+      SpeechCreated = 'speech_created',
     }
     interface FunctionToolsExecutedEvent {
+      functionCalls: llm.FunctionCall[];
       functionCallOutputs: llm.FunctionCallOutput[];
+    }
+    interface SpeechCreatedEvent {
+      speechHandle: SpeechHandle;
     }
     interface SpeechHandle {
       readonly interrupted: boolean;
       readonly allowInterruptions: boolean;
-      interrupt(): void;
+      readonly parent?: SpeechHandle;
+      interrupt(force?: boolean): void;
       addDoneCallback(callback: () => void): void;
       waitIfNotInterrupted(work: Promise<unknown>[]): Promise<void>;
     }

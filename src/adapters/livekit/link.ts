@@ -17,6 +17,8 @@ export class Link {
   readonly calls: ToolCalls;
   /** Every tool name that the conversation could come to use. */
   readonly names: ReadonlySet<string>;
+  /** The stand-in that the agent runs on, if its model is a realtime one. */
+  realtimeModel?: llm.RealtimeModel;
   /** Speaks a holding line. It stays out of the history, so that the next request extends the last. */
   say = (line: string): void => void this.voiceSession.say(line, { addToChatCtx: false });
 
@@ -32,10 +34,11 @@ export class Link {
   attach(): void {
     this.session.listeners.add(this.#reassure);
     this.calls.attach();
-    if (this.agent.session === this.voiceSession) return;
-    this.report(
-      new SkillcueError('invalid_option', 'The agent runs in another session than withSkills got.'),
-    );
+    const model = this.agent.llm ?? this.voiceSession.llm;
+    const realtimeModel = model instanceof llm.RealtimeModel ? model : undefined;
+    if (this.agent.session === this.voiceSession && realtimeModel === this.realtimeModel) return;
+    const message = 'The agent runs in another session, or on another realtime model, than withSkills saw.';
+    this.report(new SkillcueError('invalid_option', message));
   }
 
   detach(): void {

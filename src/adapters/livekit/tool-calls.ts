@@ -23,7 +23,8 @@ export class ToolCalls {
   readonly #allowance: StepAllowance;
   readonly #announced = new Map<string, { step: Step; args: string }>();
   readonly #open = new Set<OpenCall>();
-  readonly #results = new Map<string, string>();
+  readonly #answered = new Map<string, OpenCall>();
+  readonly #withoutResults = new WeakSet<voice.SpeechHandle>();
   readonly #relays = new WeakSet<object>();
 
   constructor(session: Session, voiceSession: voice.AgentSession) {
@@ -34,10 +35,12 @@ export class ToolCalls {
 
   attach(): void {
     this.#voiceSession.prependListener(voice.AgentSessionEventTypes.FunctionToolsExecuted, this.#onExecuted);
+    this.#voiceSession.on(voice.AgentSessionEventTypes.SpeechCreated, this.#onSpeech);
   }
 
   detach(): void {
     this.#voiceSession.off(voice.AgentSessionEventTypes.FunctionToolsExecuted, this.#onExecuted);
+    this.#voiceSession.off(voice.AgentSessionEventTypes.SpeechCreated, this.#onSpeech);
     this.#allowance.reset();
   }
 
@@ -73,15 +76,22 @@ export class ToolCalls {
   }
 
   /**
-   * Ties a call to its step. LiveKit repairs broken JSON, which could turn a cut-off amount into a valid one,
-   * so the core gets the text as it was written and LiveKit gets something that it will pass on.
+   * Ties one response's calls to its step, and drops repeats. LiveKit repairs broken JSON, which could turn
+   * a cut-off amount into a valid one, so the core gets the text as written and LiveKit a stand-in.
    */
-  announce(call: llm.FunctionCall, step: Step, declared: llm.ToolContext): llm.FunctionCall {
-    const tool = declared.getFunctionTool(call.name);
-    if (tool && !this.isRelay(tool)) return call;
-    this.#announced.set(call.callId, { step, args: call.args });
-    const parsed = parseArgs(call.args);
-    return llm.FunctionCall.create({ ...call, args: JSON.stringify('args' in parsed ? parsed.args : {}) });
+  announcer(step: Step, declared: llm.ToolContext): (call: llm.FunctionCall) => llm.FunctionCall[] {
+    const seen = new Set<string>();
+    return (call) => {
+      const tool = declared.getFunctionTool(call.name);
+      if (tool && !this.isRelay(tool)) return [call];
+      if (seen.has(call.callId)) return [];
+      seen.add(call.callId);
+      this.#announced.set(call.callId, { step, args: call.args });
+      const parsed = parseArgs(call.args);
+      return [
+        llm.FunctionCall.create({ ...call, args: JSON.stringify('args' in parsed ? parsed.args : {}) }),
+      ];
+    };
   }
 
   /** The caller has spoken. LiveKit interrupts only a reply that is audible, not one that waits for a tool. */
@@ -120,21 +130,42 @@ export class ToolCalls {
     });
 
     call.result = await answer;
-    // Any result would make a realtime model answer over the caller. The next step tells of the call instead.
+    // No result and no reply. The next step tells of the call instead.
     if (stop.signal.aborted) return new voice.StopResponse();
-    this.#results.set(callId, call.result);
+    this.#answered.set(callId, call);
     return call.result;
   }
 
-  /** LiveKit encodes each result as JSON. Ours are text already, and a playbook must arrive unchanged. */
-  readonly #onExecuted = ({ functionCallOutputs }: voice.FunctionToolsExecutedEvent): void => {
-    for (const output of functionCallOutputs) {
-      const result = this.#results.get(output.callId);
-      if (result === undefined) continue;
-      output.output = result;
-      this.#results.delete(output.callId);
-      for (const call of this.#open) if (call.callId === output.callId) this.#open.delete(call);
+  readonly #onExecuted = (event: voice.FunctionToolsExecutedEvent): void => {
+    for (const output of [...event.functionCallOutputs]) {
+      const call = this.#answered.get(output.callId);
+      if (call?.result === undefined) continue;
+      this.#answered.delete(call.callId);
+      if (call.speech.interrupted) {
+        this.#withhold(event, output, call.speech);
+      } else {
+        // LiveKit has encoded it as JSON. It was text already, and a playbook must arrive unchanged.
+        output.output = call.result;
+        this.#open.delete(call);
+      }
     }
+  };
+
+  /** The next step tells of an interrupted reply's calls. A result that raced with it would tell twice. */
+  #withhold(
+    event: voice.FunctionToolsExecutedEvent,
+    output: llm.FunctionCallOutput,
+    speech: voice.SpeechHandle,
+  ): void {
+    const index = event.functionCallOutputs.indexOf(output);
+    event.functionCalls.splice(index, 1);
+    event.functionCallOutputs.splice(index, 1);
+    if (event.functionCallOutputs.length === 0) this.#withoutResults.add(speech);
+  }
+
+  /** With a realtime model, LiveKit would follow up even so, and talk over the caller. */
+  readonly #onSpeech = ({ speechHandle }: voice.SpeechCreatedEvent): void => {
+    if (speechHandle.parent && this.#withoutResults.has(speechHandle.parent)) speechHandle.interrupt(true);
   };
 }
 

@@ -10,7 +10,6 @@ export default defineConfig({
     dedupe: ['@livekit/agents', '@livekit/agents-plugin-openai'],
     alias: {
       'skillcue/livekit': here('../../../src/adapters/livekit/index.ts'),
-      'skillcue/files': here('../../../src/files/index.ts'),
       skillcue: here('../../../src/core/index.ts'),
     },
   },

@@ -31,7 +31,7 @@ export function joinPipeline(link: Link, ownTools: llm.ToolContext, given: Reque
     calls.latestStep = step;
     calls.route(toolCtx, declared);
     const reply = await llmNode(new llm.ChatContext(items), declared, settings);
-    return reply && announceCalls(reply, (call) => calls.announce(call, step, declared));
+    return reply && announceCalls(reply, calls.announcer(step, declared));
   };
 
   const onUserTurnCompleted = agent.onUserTurnCompleted.bind(agent);
@@ -54,12 +54,12 @@ function declareTools(link: Link, step: Step, own: readonly llm.ToolContextEntry
   return declared;
 }
 
-function announceCalls(reply: Reply, announce: (call: llm.FunctionCall) => llm.FunctionCall): Reply {
+function announceCalls(reply: Reply, announce: (call: llm.FunctionCall) => llm.FunctionCall[]): Reply {
   return reply.pipeThrough(
     new TransformStream({
       transform(chunk, controller) {
         if (typeof chunk !== 'object' || !chunk.delta?.toolCalls) return controller.enqueue(chunk);
-        const toolCalls = chunk.delta.toolCalls.map(announce);
+        const toolCalls = chunk.delta.toolCalls.flatMap(announce);
         controller.enqueue({ ...chunk, delta: { ...chunk.delta, toolCalls } });
       },
     }),

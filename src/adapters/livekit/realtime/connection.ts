@@ -1,6 +1,8 @@
 import { llm } from '@livekit/agents';
+import { presenceOf } from '../../../core/conversation/notes.js';
+import type { Plan } from '../../../core/conversation/plan.js';
 import type { RequestLimits } from '../../../core/conversation/session.js';
-import type { Step } from '../../../core/conversation/step.js';
+import { currentPlan, type Step, stepOf } from '../../../core/conversation/step.js';
 import { SkillcueError } from '../../../core/errors.js';
 import { reportInterrupted } from '../../../core/transcript/interruptions.js';
 import { isMessage, isOutput, resultMessage } from '../chat-items.js';
@@ -14,12 +16,14 @@ interface Own {
   readonly tools: llm.ToolContext;
 }
 
+interface PlannedStep extends Step {
+  readonly plan: Plan;
+}
+
 /** Keeps one connection to a realtime model in step with the conversation. */
 export class Connection {
   own: Own = { instructions: '', tools: new llm.ToolContext() };
   declared = new llm.ToolContext();
-  /** The step that the provider is known to hold in full. It answers the calls of a response that starts now. */
-  step?: Step;
   readonly #link: Link;
   readonly #provider: llm.RealtimeSession;
   readonly #limits: RequestLimits;
@@ -28,6 +32,8 @@ export class Connection {
   #ownTools: llm.ToolContextEntry[] = [];
   /** The step whose instructions and tools were sent last. */
   #shown?: Step;
+  /** The latest step whose updates the provider has acknowledged. */
+  #confirmed?: PlannedStep;
   #sent: { instructions?: string; tools?: string; ownTools?: llm.ToolContext } = {};
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -52,8 +58,19 @@ export class Connection {
         chatCtx && new llm.ChatContext([...items, ...notes]),
         tools,
       );
-      if (this.#holds(notes)) this.#confirm(step);
+      this.#confirm(step, notes);
     });
+  }
+
+  /** A playbook that the provider has refused, truncated or lost in a reconnect unlocks nothing. */
+  stepForResponse(): Step | undefined {
+    if (!this.#confirmed) return undefined;
+    const { session } = this.#link;
+    const { plan } = this.#confirmed;
+    const history = this.#history(this.#provider.chatCtx.items);
+    const present = plan.inMessages.filter((skill) => presenceOf(session, skill, history) === 'present');
+    if (present.length === plan.inMessages.length) return this.#confirmed;
+    return stepOf(session, plan, { carried: [...plan.layered, ...present], history, notes: [] });
   }
 
   beginTurn(): Promise<void> {
@@ -112,15 +129,20 @@ export class Connection {
     if (isEdited || notes.length > 0) {
       await this.#provider.updateChatCtx(new llm.ChatContext([...items(), ...notes]));
     }
-    if (step && this.#holds([...added.filter(isOutput), ...notes])) this.#confirm(step);
+    if (step) this.#confirm(step, [...added.filter(isOutput), ...notes]);
   }
 
-  #takeStep(items: readonly llm.ChatItem[]): Step {
+  #takeStep(items: readonly llm.ChatItem[]): PlannedStep {
     const { conversation, session } = this.#link;
     this.#link.limitTo(this.#limits, this.own.instructions, this.#ownTools);
     reportInterrupted(session, items.filter(isOutput).map(resultMessage));
+    const plan = currentPlan(session);
+    return { ...conversation.step({ history: this.#history(items) }), plan };
+  }
+
+  #history(items: readonly llm.ChatItem[]): string[] {
     const inInstructions = this.#isFixed ? (this.#shown?.notes ?? []) : [];
-    return conversation.step({ history: [...inInstructions, ...historyOf(items)] });
+    return [...inInstructions, ...historyOf(items)];
   }
 
   #setOwn({ instructions = this.own.instructions, tools }: Partial<Own>): void {
@@ -145,17 +167,12 @@ export class Connection {
     };
   }
 
-  /** A plugin only logs an item that the provider refused. Its playbook's tools must stay locked. */
-  #holds(items: readonly llm.ChatItem[]): boolean {
+  #confirm(step: PlannedStep, sent: readonly llm.ChatItem[]): void {
+    this.#confirmed = step;
+    // A plugin only logs an item that the provider refused.
     const held = new Set(this.#provider.chatCtx.items.map(({ id }) => id));
-    if (this.#isFixed || items.every(({ id }) => held.has(id))) return true;
+    if (sent.every(({ id }) => held.has(id))) return;
     this.#link.report(new SkillcueError('update_failed', 'The provider refused a note or a tool result.'));
-    return false;
-  }
-
-  #confirm(step: Step): void {
-    this.step = step;
-    this.#link.calls.latestStep = step;
   }
 
   #enqueue(work: () => Promise<void>): Promise<void> {

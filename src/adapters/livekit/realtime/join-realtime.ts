@@ -33,7 +33,8 @@ export async function joinRealtime(
     };
   }
   const session = (): llm.RealtimeSession => follow(link, model.session(), limits);
-  await agent.updateOptions({ llm: intercept(model, { session }) });
+  link.realtimeModel = intercept(model, { session });
+  await agent.updateOptions({ llm: link.realtimeModel });
 }
 
 function follow(link: Link, provider: llm.RealtimeSession, limits: RequestLimits): llm.RealtimeSession {
@@ -51,11 +52,14 @@ function follow(link: Link, provider: llm.RealtimeSession, limits: RequestLimits
     },
   );
   provider.on('generation_created', (generation: llm.GenerationCreatedEvent) => {
-    const { step, declared } = connection;
+    const step = connection.stepForResponse();
     if (!step) return;
+    const announce = calls.announcer(step, connection.declared);
     generation.functionStream = generation.functionStream.pipeThrough(
       new TransformStream({
-        transform: (call, controller) => controller.enqueue(calls.announce(call, step, declared)),
+        transform(call, controller) {
+          for (const announced of announce(call)) controller.enqueue(announced);
+        },
       }),
     );
   });

@@ -1,5 +1,5 @@
-import { voice } from '@livekit/agents';
-import { onTestFinished, vi } from 'vitest';
+import { stt, voice } from '@livekit/agents';
+import { afterAll, onTestFinished, vi } from 'vitest';
 import { withSkills } from '../../../../src/adapters/livekit/index.js';
 import { createLiveAgent } from '../../../../src/core/agent/live-agent.js';
 import { tool } from '../../../../src/core/index.js';
@@ -16,11 +16,15 @@ export const copies = ({ instructions, texts }, text) =>
   [instructions, ...texts].join('\n').split(text).length - 1;
 export const until = (check) => vi.waitUntil(check, { timeout: 30_000, interval: 5 });
 
+// A session takes half a second to close, so the next test does not wait for it.
+const closings = [];
+afterAll(() => Promise.all(closings));
+
 /** A real session with no room. By default it would load a voice detector and a turn model, or ask the cloud. */
 export function newSession(options) {
   const turnHandling = { turnDetection: null, interruption: { mode: 'vad' }, ...options.turnHandling };
   const session = new voice.AgentSession({ vad: null, userAwayTimeout: null, ...options, turnHandling });
-  onTestFinished(() => session.close());
+  onTestFinished(() => void closings.push(session.close()));
   return session;
 }
 
@@ -32,6 +36,36 @@ export async function startCall(conversation, model, { session: sessionOptions =
   /** Types a message, and resolves to the requests that the replies answered. */
   const turn = (userInput, replies) => model.script.during(replies, () => session.run({ userInput }).wait());
   return { session, agent, turn };
+}
+
+/** Starts a pipeline call in which the test plays the speech recogniser. */
+export async function startSpokenCall(conversation, model, options = {}) {
+  const recogniser = new stt.testing.FakeSTT();
+  const turnHandling = { turnDetection: 'stt', endpointing: { minDelay: 0, maxDelay: 0 } };
+  const call = await startCall(conversation, model, {
+    ...options,
+    session: { stt: recogniser, turnHandling },
+  });
+  const { value: stream } = await recogniser.streamCh.next();
+  const hear = (type, text) =>
+    stream.queue.put({ type, alternatives: [{ text, language: 'en', confidence: 1 }] });
+  const answers = () => call.session.history.items.filter(({ role }) => role === 'assistant').length;
+  return {
+    ...call,
+    /** An early transcript, on which LiveKit starts a preemptive reply. */
+    draft: (text, reply) =>
+      model.script.during([reply], async () => {
+        hear(stt.SpeechEventType.PREFLIGHT_TRANSCRIPT, text);
+        await until(() => model.script.replies.length === 0);
+      }),
+    say: (text, replies) =>
+      model.script.during(replies, async () => {
+        const before = answers();
+        hear(stt.SpeechEventType.FINAL_TRANSCRIPT, text);
+        hear(stt.SpeechEventType.END_OF_SPEECH, '');
+        await until(() => answers() > before);
+      }),
+  };
 }
 
 /** The shop's agent, which a test can publish to, and one conversation with it. */

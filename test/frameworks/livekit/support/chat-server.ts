@@ -1,18 +1,23 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { LLM } from '@livekit/agents-plugin-openai';
+import { LLM, TTS } from '@livekit/agents-plugin-openai';
 import { onTestFinished } from 'vitest';
 import { argumentText, fromChatRequest, Script } from './script.js';
 
-/** LiveKit's real OpenAI plugin, on a scripted Chat Completions endpoint. */
+/** LiveKit's real OpenAI plugin, on scripted Chat Completions and speech endpoints. */
 export async function startChatServer() {
   const script = new Script();
   const bodies = [];
+  const spoken = [];
   const server = createServer(async (request, response) => {
     // The plugin warms its connection with a GET.
     if (request.method !== 'POST') return response.end('{}');
     const body = await json(request);
+    if (request.url.endsWith('/audio/speech')) {
+      spoken.push(body.input);
+      return response.end(Buffer.alloc(9600));
+    }
     bodies.push(body);
     const tools = body.tools.map((declared) => declared.function);
     const reply = script.answer(fromChatRequest(body.messages, tools));
@@ -36,5 +41,6 @@ export async function startChatServer() {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   const baseURL = `http://127.0.0.1:${server.address().port}/v1`;
-  return { script, bodies, baseURL, llm: new LLM({ baseURL, apiKey: 'test', model: 'scripted' }) };
+  const access = { baseURL, apiKey: 'test' };
+  return { script, bodies, spoken, llm: new LLM(access), tts: new TTS(access) };
 }

@@ -15,7 +15,6 @@ export class RealtimeServer {
   items = [];
   connections = 0;
   refuses = (_item) => false;
-  baseURL;
   llm;
   #session = { instructions: '', tools: [] };
   #socket;
@@ -30,8 +29,8 @@ export class RealtimeServer {
       sockets.close();
       expect(server.violations).toEqual([]);
     });
-    server.baseURL = `http://127.0.0.1:${sockets.address().port}/v1`;
-    server.llm = new realtime.RealtimeModel({ baseURL: server.baseURL, apiKey: 'test', ...options });
+    const baseURL = `http://127.0.0.1:${sockets.address().port}/v1`;
+    server.llm = new realtime.RealtimeModel({ baseURL, apiKey: 'test', ...options });
     return server;
   }
 

@@ -25,7 +25,9 @@ export class Script {
 export const argumentText = ({ args = {} }) => (typeof args === 'string' ? args : JSON.stringify(args));
 
 /** From the messages and tools of a Chat Completions request. */
-export function fromChatRequest([system, ...messages], tools): ModelRequest {
+export function fromChatRequest(all, tools): ModelRequest {
+  const system = all.find(({ role }) => role === 'system');
+  const messages = all.filter((message) => message !== system);
   const results = messages.filter(({ role }) => role === 'tool');
   return {
     instructions: system.content,
