@@ -170,8 +170,10 @@ describe('mistakes', () => {
     const { conversation, problems } = openShop();
     const session = newSession({ llm: new ScriptedLLM() });
     const agent = await withSkills(conversation, { session });
-    await agent.updateOptions({ llm: (await RealtimeServer.start()).llm });
+    const server = await RealtimeServer.start();
+    await agent.updateOptions({ llm: server.llm });
     await session.start({ agent });
+    await server.quiet();
     expect(problems()).toEqual(['invalid_option']);
   });
 
