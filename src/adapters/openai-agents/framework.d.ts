@@ -97,7 +97,6 @@ declare module '@openai/agents' {
 
   export class RunState<_Context, TAgent> {
     get currentAgent(): TAgent;
-    get history(): AgentInputItem[];
     get pendingInput(): AgentInputItem[];
   }
   export class RunResult<Context, TAgent> {
@@ -139,5 +138,60 @@ declare module '@openai/agents' {
       toolErrorFormatter?: ToolErrorFormatter;
     };
     run: typeof run;
+  }
+}
+
+declare module '@openai/agents/realtime' {
+  export interface TransportToolCallEvent {
+    id?: string;
+    name: string;
+    callId: string;
+    arguments: string;
+    responseId: string;
+  }
+
+  export interface RealtimeSessionConfig {
+    instructions: string;
+    tools: ({ type: 'function'; name: string } | { type: 'mcp'; server_label: string })[];
+    providerData?: Record<string, unknown>;
+  }
+
+  export interface RealtimeTransportEventTypes {
+    '*': [event: { type: string }];
+    connection_change: [status: RealtimeTransportLayer['status']];
+    error: [failure: { type: 'error'; error: unknown }];
+    function_call: [call: TransportToolCallEvent];
+    item_update: [item: object];
+  }
+  type Events = RealtimeTransportEventTypes;
+
+  export interface RealtimeTransportLayer {
+    status: 'connected' | 'disconnected' | 'connecting' | 'disconnecting';
+    on<Type extends keyof Events>(type: Type, listener: (...args: Events[Type]) => void): unknown;
+    emit<Type extends keyof Events>(type: Type, ...args: Events[Type]): boolean;
+    connect(options: { initialSessionConfig?: Partial<RealtimeSessionConfig> }): Promise<void>;
+    updateSessionConfig(config: Partial<RealtimeSessionConfig>): void;
+    sendEvent(event: { type: string }): void;
+    requestResponse?(response?: object): void;
+    sendMessage(
+      message: string | { content: ({ type: 'input_text'; text: string } | { type: 'input_image' })[] },
+      otherEventData: object,
+      options?: { triggerResponse?: boolean },
+    ): void;
+    addImage(image: string, options?: { triggerResponse?: boolean }): void;
+    sendFunctionCallOutput(call: TransportToolCallEvent, output: string, startResponse: boolean): void;
+    close(): void;
+  }
+
+  export class RealtimeAgent<Context = unknown> {
+    private context: Context;
+  }
+  export interface RealtimeSessionOptions<Context = unknown> {
+    transport: 'webrtc' | 'websocket' | RealtimeTransportLayer;
+    context?: Context;
+  }
+  export class RealtimeSession<Context = unknown> {
+    constructor(agent: RealtimeAgent<Context>, options?: Partial<RealtimeSessionOptions<Context>>);
+    get transport(): RealtimeTransportLayer;
   }
 }

@@ -169,6 +169,14 @@ describe('approvals', () => {
     expect(runs.map(({ callId }) => callId)).toEqual(['beside', 'after']);
   });
 
+  it('begin a turn when a user message is added to the run state', async () => {
+    const { conversation, assistant, state, seen } = await interrupted();
+    state.approve(state.getInterruptions()[0]);
+    state.addInput('One more thing.');
+    await withSkills(conversation, assistant).run(state);
+    expect(seen()[2].texts.slice(-2)).toEqual(['One more thing.', expect.stringContaining('Never refund.')]);
+  });
+
   it.each([true, false])('resume from text, with saved state: %s', async (isSaved) => {
     const { conversation, assistant, state, seen } = await interrupted();
     const { converse, runs } = openShop();

@@ -4,12 +4,8 @@ import { z } from 'zod';
 import { withSkills } from '../../../src/adapters/openai-agents/index.js';
 import { tool } from '../../../src/core/index.js';
 import { openaiServer } from './support/openai-server.js';
+import { ANSWER, calls, load, refund } from './support/replies.js';
 import { copiesIn, DELIVERY_TEXT, openShop, REFUND_TEXT } from './support/shop.js';
-
-const ANSWER = { text: 'Done.' };
-const calls = (...list) => ({ calls: list });
-const load = (name) => ({ name: 'skill', args: { name }, id: `load_${name}` });
-const refund = (id) => ({ name: 'process_refund', args: { amount: 20 }, id });
 
 async function serve(useResponses, replies, config = {}) {
   const { bodies, baseURL } = await openaiServer(replies);

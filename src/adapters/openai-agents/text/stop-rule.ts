@@ -1,7 +1,7 @@
 import type { ToolToFinalOutputFunction, ToolUseBehavior } from '@openai/agents';
 import { RESERVED_TOOL_NAMES } from '../../../core/names.js';
 import { isRecord, parseJson } from '../../../core/values.js';
-import { isRegistered } from '../registered-tools.js';
+import { isRegistered } from './registered-tools.js';
 
 type ToolResult = Parameters<ToolToFinalOutputFunction>[1][number];
 

@@ -3,10 +3,11 @@ import { type Conversation, sessionOf } from '../../../core/conversation/convers
 import type { Session } from '../../../core/conversation/session.js';
 import type { CallOptions, Step } from '../../../core/conversation/step.js';
 import { SkillcueError } from '../../../core/errors.js';
+import { NOT_STARTED } from '../../../core/tools/results.js';
 import { stepOver } from '../../../core/transcript/placed-notes.js';
 import { replay } from '../../../core/transcript/replay.js';
-import { isRegistered } from '../registered-tools.js';
 import { applyCorrections, isAborted, toItems, toTranscript, weaveNotes } from './items.js';
+import { isRegistered } from './registered-tools.js';
 import { type ServerStep, stepAfterServerHistory } from './server-history.js';
 import type { TextRun } from './text-run.js';
 
@@ -111,11 +112,10 @@ export class TextLine {
   async answer(tool: string, args: string, options: CallOptions): Promise<string> {
     const { callId = '' } = options;
     const asked = this.#asked.get(callId);
-    const run = asked?.run ?? this.currentRun();
-    const step = asked?.step ?? run.earlierStep?.();
-    if (!step) throw new SkillcueError('invalid_state', `No request of this run made the call '${callId}'.`);
-    run.noteCall(callId, tool);
-    return step.call(tool, args, options);
+    // Without the request that made a call, nothing says which playbooks the model had read.
+    if (!asked) return NOT_STARTED;
+    asked.run.noteCall(callId, tool);
+    return asked.step.call(tool, args, options);
   }
 
   /** The step's answer to a call that names no tool, if one of our requests produced it. */

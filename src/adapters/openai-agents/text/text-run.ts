@@ -1,21 +1,17 @@
 import type { Session } from '../../../core/conversation/session.js';
-import type { Step } from '../../../core/conversation/step.js';
 
 /** One `run`: a turn, or the rest of one after an approval. */
 export class TextRun {
   /** The message that opens the turn, until the first request has begun it. */
   userText: string | undefined;
-  /** For a resumed run, whose calls may come from a request made before it was saved. */
-  readonly earlierStep: (() => Step) | undefined;
   readonly #session: Session;
   readonly #calls: { id: string; tool: string }[] = [];
   readonly #undos: (() => void)[] = [];
   #isAbandoned = false;
 
-  constructor(session: Session, userText: string | undefined, earlierStep?: () => Step) {
+  constructor(session: Session, userText: string | undefined) {
     this.#session = session;
     this.userText = userText;
-    this.earlierStep = earlierStep;
   }
 
   noteCall(id: string, tool: string): void {

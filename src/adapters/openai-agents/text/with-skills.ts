@@ -8,12 +8,10 @@ import {
   type StreamRunOptions,
 } from '@openai/agents';
 import type { Conversation } from '../../../core/conversation/conversation.js';
-import type { Step } from '../../../core/conversation/step.js';
 import { SkillcueError } from '../../../core/errors.js';
-import { pastStep } from '../../../core/transcript/past-step.js';
-import { type AnyAgent, equipAgent, originalOf, sessionServedBy } from '../equip-agent.js';
-import { registerTools } from '../registered-tools.js';
+import { type AnyAgent, equipAgent, originalOf, sessionServedBy } from './equip-agent.js';
 import { toItems, toTranscript } from './items.js';
+import { registerTools } from './registered-tools.js';
 import { stopOnlyAtAnswers } from './stop-rule.js';
 import { TextLine } from './text-line.js';
 import { TextRun } from './text-run.js';
@@ -104,15 +102,7 @@ function startRun<Context, TAgent extends AnyAgent>(
     );
   }
   const last = toTranscript(isResumed ? input.pendingInput : toItems(input)).at(-1);
-  const userText = last?.role === 'user' ? last.text : undefined;
-  if (!isResumed) return new TextRun(line.session, userText);
-
-  const earlierStep = (): Step => {
-    const transcript = toTranscript(input.history);
-    const index = transcript.findLastIndex(({ role }) => role === 'assistant');
-    return pastStep(line.session, transcript, Math.max(0, index));
-  };
-  return new TextRun(line.session, userText, earlierStep);
+  return new TextRun(line.session, last?.role === 'user' ? last.text : undefined);
 }
 
 /** Keeps `run` on the line until the framework is done with it, and abandons it if it does not finish. */

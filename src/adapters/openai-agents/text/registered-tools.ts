@@ -1,7 +1,7 @@
 import { type FunctionTool, tool } from '@openai/agents';
-import type { Session } from '../../core/conversation/session.js';
-import type { CallOptions } from '../../core/conversation/step.js';
-import { possibleToolNames } from '../../core/conversation/tool-names.js';
+import type { Session } from '../../../core/conversation/session.js';
+import type { CallOptions } from '../../../core/conversation/step.js';
+import { possibleToolNames } from '../../../core/conversation/tool-names.js';
 
 export type Answer = (tool: string, args: string, options: CallOptions) => Promise<string>;
 
@@ -20,7 +20,7 @@ export function registerTools(session: Session, answer: Answer): FunctionTool[] 
   return possibleToolNames(session).map((name) => ({
     ...(blank as unknown as FunctionTool),
     name,
-    // Given a schema, the framework parses the arguments and answers bad JSON itself; in realtime, with silence.
+    // Given a schema, the framework parses the arguments and answers bad JSON itself.
     parameters: undefined as never,
     providerData: { skillcue: true },
     invoke: (_context, args, details) =>

@@ -1,6 +1,6 @@
 import { type FunctionTool, getHandoff, Handoff, type run } from '@openai/agents';
-import type { Session } from '../../core/conversation/session.js';
-import { SkillcueError } from '../../core/errors.js';
+import type { Session } from '../../../core/conversation/session.js';
+import { SkillcueError } from '../../../core/errors.js';
 
 export type AnyAgent = Parameters<typeof run>[0];
 
@@ -55,7 +55,7 @@ export function equipAgent(
   const standIn: StandIn = (agent) => {
     const original = originalOf(agent);
     if (!copies.has(original)) {
-      // The framework's `clone` would drop the agent's listeners and a realtime agent's voice.
+      // The framework's `clone` would drop the agent's listeners.
       const copy: AnyAgent = Object.assign(Object.create(Object.getPrototypeOf(original)), original);
       copies.set(original, copy);
       copied.set(copy, { original, session });
