@@ -1,6 +1,17 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
-import { Command } from 'commander';
+import { CommanderError } from 'commander';
+import { createProgram } from './program.js';
+import { reportFailure } from './terminal/failure.js';
+import { Terminal } from './terminal/terminal.js';
 
-const { version, description } = createRequire(import.meta.url)('../../package.json');
-await new Command('skillcue').description(description).version(version).parseAsync();
+// Read here, so that a mistake in the arguments is reported as JSON too.
+const terminal = new Terminal(process.argv.includes('--json'));
+try {
+  await createProgram(terminal).parseAsync();
+} catch (error) {
+  const askedForHelp = error instanceof CommanderError && error.exitCode === 0;
+  if (!askedForHelp) terminal.report(reportFailure(error));
+}
+await terminal.flush();
+// A module given to `chat --tools` may hold the process open.
+process.exit();

@@ -1,0 +1,77 @@
+import { type Command, Option } from 'commander';
+import { ROLES } from '../../protocol/roles.js';
+import { examples, notBlank, type Runner } from '../command.js';
+
+const ROLE_HELP = `
+Roles, each with all that the ones before it have:
+  reader     reads what is published
+  worker     runs agents
+  editor     reads drafts, saves and imports
+  publisher  publishes, rolls back and deletes
+  admin      manages keys and tool grants`;
+
+export function addAccessCommands(program: Command, run: Runner): void {
+  program
+    .command('grant')
+    .summary('let a skill unlock tools')
+    .description('Lets a skill unlock tools that its text asks for. Needs an admin key.')
+    .argument('<skill>', "the skill's name or id", notBlank)
+    .argument('<tools...>', 'tool names')
+    .option('--revoke', 'take these grants away instead')
+    .addHelpText(
+      'after',
+      examples('grant refunds look_up_order issue_refund', 'grant refunds issue_refund --revoke'),
+    )
+    .action(run(async () => (await import('./grant.js')).grant));
+  addKeyCommands(program.command('keys').description('create, list, revoke and recover keys'), run);
+  addOrganizationCommands(program.command('orgs').description('create and list organizations'), run);
+}
+
+function addKeyCommands(keys: Command, run: Runner): void {
+  keys.addHelpText('after', examples('keys create maria --role publisher', 'keys list'));
+  keys
+    .command('create')
+    .description('create a key, and show it once')
+    .argument('<name>', 'the person or service that holds it; history shows this name')
+    .addOption(new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory())
+    .addHelpText('after', ROLE_HELP)
+    .addHelpText(
+      'after',
+      examples('keys create maria --role publisher', 'keys create chat-server --role worker --json'),
+    )
+    .action(run(async () => (await import('./keys.js')).createKey));
+  keys
+    .command('list')
+    .description('list keys, without their secrets')
+    .addHelpText('after', examples('keys list'))
+    .action(run(async () => (await import('./keys.js')).listKeys));
+  keys
+    .command('revoke')
+    .description('revoke a key for good')
+    .argument('<key>', "the key's name or id")
+    .addHelpText('after', examples('keys revoke maria'))
+    .action(run(async () => (await import('./keys.js')).revokeKey));
+  keys
+    .command('recover')
+    .description('make a new admin key, directly in the database in --data')
+    .option('--org <name>', 'the organization, if there are several', notBlank)
+    .option('--name <name>', 'who holds the key')
+    .option('--save', 'use it for the commands run here, in place of the saved key')
+    .addHelpText('after', examples('keys recover --save', 'keys recover --org acme --data /var/lib/skillcue'))
+    .action(run(async () => (await import('./database.js')).recoverKey));
+}
+
+function addOrganizationCommands(orgs: Command, run: Runner): void {
+  orgs.addHelpText('after', examples('orgs create acme', 'orgs list'));
+  orgs
+    .command('create')
+    .description('create an organization and its admin key, directly in the database in --data')
+    .argument('<name>', "the organization's name")
+    .addHelpText('after', examples('orgs create acme --data /var/lib/skillcue'))
+    .action(run(async () => (await import('./database.js')).createOrg));
+  orgs
+    .command('list')
+    .description('list the organizations of the database in --data')
+    .addHelpText('after', examples('orgs list'))
+    .action(run(async () => (await import('./database.js')).listOrgs));
+}

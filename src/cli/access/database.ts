@@ -1,0 +1,50 @@
+// These act on the database itself: no key can do them over HTTP.
+import {
+  createOrganization,
+  listOrganizations,
+  recoverAdminKey,
+} from '../../server/organizations/maintenance.js';
+import type { Context } from '../command.js';
+import { assertSqlite } from '../local/data-dir.js';
+import { readSavedAccess, saveAccess, savedAccessPath } from '../local/saved-access.js';
+import { formatTime, table } from '../terminal/format.js';
+import type { Report } from '../terminal/terminal.js';
+import { secretLines } from './keys.js';
+
+export async function recoverKey(
+  { dataDir, suggest }: Context,
+  options: { org?: string; name?: string; save?: boolean },
+): Promise<Report> {
+  assertSqlite();
+  const saved = options.save ? readSavedAccess(dataDir) : undefined;
+  const { organization, adminKey } = await recoverAdminKey(dataDir, {
+    organization: options.org,
+    keyName: options.name,
+  });
+  const news = [
+    `Added an admin key to the organization "${organization.name}" in ${dataDir}; its other keys stay valid.`,
+  ];
+  if (saved) {
+    saveAccess(dataDir, { url: saved.url, api_key: adminKey });
+    news.push(
+      `Saved it in ${savedAccessPath(dataDir)}${saved.url ? '' : `, for use after the next "${suggest('serve')}"`}.`,
+    );
+  }
+  return { json: { organization, admin_key: adminKey }, lines: secretLines(news.join(' '), adminKey) };
+}
+
+export async function createOrg({ dataDir }: Context, name: string): Promise<Report> {
+  assertSqlite();
+  const { organization, adminKey } = await createOrganization(dataDir, name);
+  return {
+    json: { organization, admin_key: adminKey },
+    lines: secretLines(`Created the organization "${name}" in ${dataDir}, with an admin key.`, adminKey),
+  };
+}
+
+export async function listOrgs({ dataDir }: Context): Promise<Report> {
+  assertSqlite();
+  const organizations = await listOrganizations(dataDir);
+  const rows = organizations.map(({ name, id, created_at }) => [name, id, formatTime(created_at)]);
+  return { json: { organizations }, lines: table(['NAME', 'ID', 'CREATED'], rows) };
+}

@@ -1,0 +1,43 @@
+import { SkillcueError } from '../../core/errors.js';
+import type { Context } from '../command.js';
+import { connect } from '../local/connect.js';
+import { ungrantedTools } from '../releases/standing.js';
+import { notFound } from '../releases/target.js';
+import { type Report, warningLine } from '../terminal/terminal.js';
+
+export async function grant(
+  context: Context,
+  idOrName: string,
+  tools: string[],
+  { revoke }: { revoke?: boolean },
+): Promise<Report> {
+  const client = connect(context);
+  const before = await client.skills.find(idOrName);
+  if (!before) throw notFound('skill', idOrName);
+  const held = before.granted_tools;
+  const asked = [...before.latest.tools, ...(before.active?.tools ?? [])];
+  const strangers = tools.filter((tool) => !held.includes(tool) && !asked.includes(tool)).join(', ');
+  // A mistyped revocation would leave the real tool unlocked, and look like a success.
+  if (revoke && strangers) {
+    throw new SkillcueError(
+      'unknown_tool',
+      `Nothing was revoked: the skill has no tool ${strangers}. Its grants: ${held.join(', ') || 'none'}.`,
+    );
+  }
+
+  const wanted = revoke ? held.filter((tool) => !tools.includes(tool)) : [...new Set([...held, ...tools])];
+  const skill = await client.skills.grantTools(before.id, wanted, { ifMatch: before.etag });
+  const { id, name, granted_tools, latest, dirty } = skill;
+  const ungranted_tools = ungrantedTools(skill, latest);
+  return {
+    json: { id, name, granted_tools, ungranted_tools },
+    lines: [
+      `The skill ${name} may unlock: ${granted_tools.join(', ') || 'no tools'}.`,
+      ...(ungranted_tools.length > 0
+        ? [`Asked for by version ${latest.number}, and not granted: ${ungranted_tools.join(', ')}.`]
+        : []),
+      ...(dirty ? [`Version ${latest.number} is not live: ${context.suggest('diff', idOrName)}`] : []),
+      ...(strangers ? [warningLine(`Neither its live nor its latest version asks for ${strangers}.`)] : []),
+    ],
+  };
+}

@@ -1,0 +1,55 @@
+import { RegistryError, type Role } from '../../client/index.js';
+import { SkillcueError } from '../../core/errors.js';
+import type { Context } from '../command.js';
+import { allRows, connect } from '../local/connect.js';
+import { formatTime, table } from '../terminal/format.js';
+import type { Report } from '../terminal/terminal.js';
+
+export async function createKey(context: Context, name: string, { role }: { role: Role }): Promise<Report> {
+  const created = await connect(context).keys.create({ name, role });
+  return {
+    json: created,
+    lines: secretLines(`Created the ${role} key "${name}" (${created.id}).`, created.key),
+  };
+}
+
+/** The secret alone is on standard output, so that `KEY=$(skillcue keys create …)` works. */
+export function secretLines(news: string, secret: string): Report['lines'] {
+  return [{ text: `${news} The key is shown only this once:`, stderr: true }, secret];
+}
+
+export async function listKeys(context: Context): Promise<Report> {
+  const keys = await allRows(connect(context).keys.list);
+  const rows = keys.map(({ name, role, id, created_by, created_at, revoked_at }) => [
+    name,
+    role,
+    id,
+    `${formatTime(created_at)} by ${created_by}`,
+    revoked_at ? formatTime(revoked_at) : '-',
+  ]);
+  return { json: { keys }, lines: table(['NAME', 'ROLE', 'ID', 'CREATED', 'REVOKED'], rows) };
+}
+
+export async function revokeKey(context: Context, idOrName: string): Promise<Report> {
+  const client = connect(context);
+  const matches = (await allRows(client.keys.list)).filter(({ id, name }) => [id, name].includes(idOrName));
+  const ids = matches.filter((key) => !key.revoked_at).map(({ id }) => id);
+  if (ids.length > 1) {
+    throw new RegistryError('ambiguous_name', `Several keys have this name: ${ids.join(', ')}. Use an id.`, {
+      ids,
+    });
+  }
+  const key = matches.find(({ id }) => id === ids[0]) ?? matches[0];
+  // The argument is not repeated: it may be the secret itself.
+  if (!key)
+    throw new SkillcueError(
+      'key_not_found',
+      `No key has this name or id. See "${context.suggest('keys', 'list')}".`,
+    );
+  await client.keys.revoke(key.id);
+  const { id, name, role, revoked_at } = key;
+  return {
+    json: { id, name, role, changed: !revoked_at },
+    lines: [`The ${role} key "${name}" (${id}) ${revoked_at ? 'was already' : 'is now'} revoked.`],
+  };
+}

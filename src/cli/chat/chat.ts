@@ -1,0 +1,105 @@
+import { Console } from 'node:console';
+import { createInterface } from 'node:readline';
+import type { Delivery } from '../../core/skills/catalog.js';
+import type { Context } from '../command.js';
+import { reportFailure, usageError } from '../terminal/failure.js';
+import { EXIT, type Terminal, warningLine } from '../terminal/terminal.js';
+import { type AgentSettings, type ChatAgent, folderAgent, registryAgent } from './agents.js';
+import { Dialogue } from './dialogue.js';
+import { chooseModel, type ModelOptions } from './model.js';
+import { loadTools } from './tools.js';
+
+interface ChatOptions extends ModelOptions {
+  agent?: string;
+  tools?: string;
+  system?: string;
+  delivery: Delivery;
+}
+
+const DEFAULT_SYSTEM_PROMPT = 'You are a helpful assistant.';
+const PROMPT = '> ';
+
+export async function chat(
+  context: Context,
+  dir: string | undefined,
+  options: ChatOptions,
+): Promise<undefined> {
+  const { terminal } = context;
+  const open = opener(context, dir, options);
+  // The SDK and the user's tools may log, and standard output is the conversation's.
+  globalThis.console = new Console(process.stderr);
+  const model = await chooseModel(options);
+  const tools = options.tools ? await loadTools(options.tools) : [];
+  const source = await open({ tools, delivery: options.delivery, warn: warnOnce(terminal) });
+  terminal.note({ text: `Talking to ${source.title}, on ${model.title}.`, style: 'dim' });
+  await converse(terminal, new Dialogue(terminal, source, model));
+}
+
+function opener(
+  context: Context,
+  dir: string | undefined,
+  { agent, system = DEFAULT_SYSTEM_PROMPT }: ChatOptions,
+): (settings: AgentSettings) => Promise<ChatAgent> {
+  if (dir && !agent) return (settings) => folderAgent(dir, system, settings);
+  if (agent && !dir) return (settings) => registryAgent(context, agent, settings);
+  throw usageError('Give either a folder of skills or --agent NAME.');
+}
+
+function warnOnce(terminal: Terminal): (message: string) => void {
+  const told = new Set<string>();
+  return (message) => {
+    if (!told.has(message)) terminal.note(warningLine(message));
+    told.add(message);
+  };
+}
+
+/** A person goes on after a stopped or failed answer. Piped messages build on it, so they do not. */
+async function converse(terminal: Terminal, dialogue: Dialogue): Promise<void> {
+  const isTyped = Boolean(process.stdin.isTTY);
+  if (isTyped) terminal.note({ text: 'Ctrl-C stops an answer; Ctrl-D ends the chat.', style: 'dim' });
+  const input = createInterface({
+    input: process.stdin,
+    output: isTyped ? process.stderr : undefined,
+    prompt: PROMPT,
+    crlfDelay: Infinity,
+  });
+  let answering: AbortController | undefined;
+  let [isOpen, isQuitting] = [true, false];
+  const quit = (): void => {
+    isQuitting = true;
+    answering?.abort();
+    input.close();
+  };
+  const interrupt = (): void => {
+    if (isTyped && answering && !answering.signal.aborted) answering.abort();
+    else {
+      process.exitCode = EXIT.interrupted;
+      quit();
+    }
+  };
+  input.on('SIGINT', interrupt).on('close', () => {
+    isOpen = false;
+  });
+  process.on('SIGINT', interrupt);
+  terminal.closed.addEventListener('abort', quit);
+
+  input.prompt();
+  for await (const line of input) {
+    const text = line.trim();
+    if (isQuitting || text === '/exit') break;
+    if (text !== '') {
+      if (!isTyped && !terminal.json) terminal.report({ json: null, lines: [PROMPT + text] });
+      answering = new AbortController();
+      try {
+        await dialogue.answer(text, answering.signal);
+      } catch (error) {
+        terminal.report(reportFailure(error));
+        if (!isTyped) break;
+      }
+      answering = undefined;
+    }
+    if (isOpen) input.prompt();
+  }
+  input.close();
+  if (isTyped) terminal.note('');
+}

@@ -1,0 +1,65 @@
+import { basename, relative } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Report, Terminal } from './terminal/terminal.js';
+
+export const DEFAULT_DATA_DIR = '.skillcue';
+
+export interface Context {
+  readonly terminal: Terminal;
+  readonly dataDir: string;
+  /** A command line to suggest, which works as printed from where this one was run. */
+  suggest(...words: (string | number)[]): string;
+}
+
+/** Gets commander's arguments, then its options. A command that streams prints for itself. */
+type Action = (context: Context, ...args: never[]) => Promise<Report | undefined>;
+
+/** Makes a commander action from a loader of the code behind it. */
+export type Runner = (load: () => Promise<Action>) => (...args: unknown[]) => Promise<void>;
+
+export function createRunner(program: Command, terminal: Terminal): Runner {
+  return (load) =>
+    async (...args) => {
+      const dataDir: string = program.opts().data;
+      const data = dataDir === DEFAULT_DATA_DIR ? [] : ['--data', dataDir];
+      const suggest: Context['suggest'] = (...words) =>
+        [...launcher(), ...words, ...data].map((word) => shellWord(String(word))).join(' ');
+      const action = await load();
+      const report = await action({ terminal, dataDir, suggest }, ...(args as never[]));
+      if (report) terminal.report(report);
+    };
+}
+
+function launcher(): string[] {
+  const { npm_command, npm_package_name } = process.env;
+  const script = process.argv[1] ?? '';
+  const isBin = basename(script) === 'skillcue';
+  // Anywhere else, npx would look for the name on npm.
+  if (npm_command && (isBin || npm_package_name === 'skillcue')) return ['npx', 'skillcue'];
+  return isBin ? ['skillcue'] : ['node', shortPath(script)];
+}
+
+export function shortPath(path: string): string {
+  const below = relative('.', path);
+  return below.startsWith('..') ? path : below;
+}
+
+function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  skillcue ${line}`).join('\n')}`;
+}
+
+/** An unset shell variable gives an empty argument, which must not pass for "not given". */
+export function notBlank(value: string): string {
+  if (value.trim() === '') throw new InvalidArgumentError('It is empty.');
+  return value;
+}
+
+export function versionNumber(value: string): number {
+  const digits = /^v?([1-9]\d{0,8})$/i.exec(value)?.[1];
+  if (!digits) throw new InvalidArgumentError('A version is a number, such as 3.');
+  return Number(digits);
+}

@@ -1,0 +1,54 @@
+import { type AgentRecord, type Client, RegistryError } from '../../client/index.js';
+import { skippedWarnings } from '../releases/standing.js';
+import { type Failure, failureOf } from '../terminal/failure.js';
+import type { AgentResult, ImportOptions, SkillResult } from './import-report.js';
+
+export async function addToAgent(
+  client: Client,
+  idOrName: string,
+  imported: readonly SkillResult[],
+  { publish, force, note }: ImportOptions,
+): Promise<AgentResult> {
+  const found = await client.agents.find(idOrName);
+  const { id } = found ?? (await createAgent(client, idOrName));
+  const names = new Map(imported.map((skill) => [skill.id ?? '', skill.name]));
+  const errors: Failure[] = [];
+  for (;;) {
+    try {
+      const skills = [...names.keys()].map((skill_id) => ({ skill_id }));
+      const agent = await client.agents.addSkills(id, { skills, publish, force, note });
+      const warnings = [...agent.warnings, ...(await skippedWarnings(client, agent.rebuild))];
+      if (!found) {
+        const message = `It has no system prompt yet. Set one with PATCH /v1/agents/${id}/draft.`;
+        warnings.push({ code: 'no_system_prompt', message });
+      }
+      return {
+        id,
+        name: agent.name,
+        created: !found,
+        added: agent.added.map((skillId) => names.get(skillId) ?? skillId),
+        published: agent.published,
+        active_version: agent.active?.number ?? null,
+        dirty: agent.dirty,
+        warnings,
+        errors,
+      };
+    } catch (error) {
+      // A refusal that names some of the skills must not keep the others off the agent.
+      if (!(error instanceof RegistryError)) throw error;
+      if (error.ids.filter((skillId) => names.delete(skillId)).length === 0) throw error;
+      errors.push(failureOf(error));
+    }
+  }
+}
+
+async function createAgent(client: Client, name: string): Promise<AgentRecord> {
+  try {
+    return await client.agents.create({ name });
+  } catch (error) {
+    // Another job may have created it a moment ago.
+    const [id] = error instanceof RegistryError && error.code === 'name_taken' ? error.ids : [];
+    if (id === undefined) throw error;
+    return client.agents.get(id);
+  }
+}

@@ -1,0 +1,43 @@
+import type { Command } from 'commander';
+import { examples, notBlank, type Runner } from '../command.js';
+
+export function addFolderCommands(program: Command, run: Runner): void {
+  program
+    .command('check')
+    .summary('find problems in skill folders')
+    .description(
+      "Reports problems in skill folders, what the registry would refuse, and the catalog's size. Needs no registry.",
+    )
+    .argument('<dir>', "a folder of skills, or one skill's folder", notBlank)
+    .option('--strict', 'fail on warnings too')
+    .addHelpText('after', examples('check ./skills', 'check ./skills/refunds --strict'))
+    .action(run(async () => (await import('./check.js')).check));
+
+  program
+    .command('import')
+    .summary('save skill folders to the registry')
+    .description(
+      'Saves skill folders to the registry. Safe to repeat: an unchanged skill makes no version. A bad or refused skill holds up no other, and makes the exit code 1.',
+    )
+    .argument('<dir>', "a folder of skills, or one skill's folder", notBlank)
+    .option('--publish', 'make the imported text live')
+    .option('--agent <name>', 'add the skills to this agent, which is created if need be', notBlank)
+    .option('--force', 'override edits and rollbacks made in the registry since the last import')
+    .option('--note <text>', 'why, for the history')
+    .addHelpText(
+      'after',
+      examples('import ./skills', 'import ./skills --publish --agent support --note "Holiday returns"'),
+    )
+    .action(run(async () => (await import('./import.js')).importSkills));
+
+  program
+    .command('export')
+    .summary("write the registry's skills to folders")
+    .description('Writes the published text of each skill to a folder of its name.')
+    .argument('<dir>', 'where the folders go', notBlank)
+    .option('--latest', 'the latest versions, published or not')
+    .option('--agent <name>', "only this agent's skills; with --latest, those of its draft", notBlank)
+    .option('--force', "replace skills' folders that are already there")
+    .addHelpText('after', examples('export ./skills', 'export ./skills --agent support --latest --force'))
+    .action(run(async () => (await import('./export.js')).exportSkills));
+}

@@ -1,0 +1,37 @@
+import { type Client, type ClientOptions, createClient, paginate } from '../../client/index.js';
+import { SkillcueError } from '../../core/errors.js';
+import type { Page, PageQuery } from '../../protocol/fields.js';
+import type { Context } from '../command.js';
+import { readSavedAccess } from './saved-access.js';
+
+/** A client for the registry that the environment names, or else the one that was served from here. */
+export function connect({ dataDir, suggest }: Context, onError?: ClientOptions['onError']): Client {
+  const given = { url: process.env.SKILLCUE_URL?.trim(), key: process.env.SKILLCUE_API_KEY };
+  const saved = given.url && given.key ? {} : readSavedAccess(dataDir);
+  const url = given.url || saved.url;
+  if (!url) {
+    const message = `No registry is known here. Set SKILLCUE_URL and SKILLCUE_API_KEY, give the --data folder of a local one, or start one with "${suggest('serve')}".`;
+    throw new SkillcueError('no_registry', message);
+  }
+  const isLocal = url.replace(/\/+$/, '') === saved.url;
+  const apiKey = given.key || (isLocal ? saved.api_key : undefined);
+  if (!apiKey) {
+    const advice = isLocal
+      ? `, or run "${suggest('keys', 'recover', '--save')}"`
+      : saved.api_key && saved.url && `: the saved key is sent only to ${saved.url}`;
+    throw new SkillcueError('missing_key', `Set SKILLCUE_API_KEY to a key of the registry${advice || ''}.`);
+  }
+  try {
+    return createClient({ url, apiKey, onError });
+  } catch (error) {
+    if (!SkillcueError.isInstance(error)) throw error;
+    const message = error.message.replace(/^url/, 'SKILLCUE_URL').replace(/^apiKey/, 'SKILLCUE_API_KEY');
+    throw new SkillcueError(error.code, message);
+  }
+}
+
+export async function allRows<Row>(list: (page: PageQuery) => Promise<Page<Row>>): Promise<Row[]> {
+  const rows: Row[] = [];
+  for await (const row of paginate(list)) rows.push(row);
+  return rows;
+}

@@ -1,0 +1,108 @@
+import type { AgentRecord, Client, SkillRecord, SkillVersion } from '../../client/index.js';
+import type { FileEntry } from '../../protocol/skill-files.js';
+import type { VersionHead } from '../../protocol/versions.js';
+import type { Context } from '../command.js';
+import { connect } from '../local/connect.js';
+import { counted, formatTime, heading } from '../terminal/format.js';
+import type { Line, Report } from '../terminal/terminal.js';
+import { agentFields, type Fields, skillFields } from './fields.js';
+import { unifiedDiff } from './line-diff.js';
+import { skillNamer } from './standing.js';
+import { findTarget } from './target.js';
+
+interface Side {
+  /** Null for an agent's draft, and for the live side of what was never published. */
+  version: VersionHead | null;
+  fields: Fields;
+}
+
+const STYLES = { '-': 'red', '+': 'green', '@': 'cyan' } as const;
+
+export async function diff(context: Context, name: string, from?: number, to?: number): Promise<Report> {
+  const client = connect(context);
+  const { kind, record } = await findTarget(client, name);
+  const [before, after] =
+    kind === 'skill'
+      ? await skillSides(client, record, from, to)
+      : await agentSides(client, record, from, to);
+  const changes = compare(before.fields, after.fields);
+  const title = ({ version }: Side, otherwise: string): string =>
+    version
+      ? `version ${version.number}${version.id === record.active?.id ? ' (live)' : ''}, saved by ${version.created_by} at ${formatTime(version.created_at)}`
+      : otherwise;
+  const reviewed = kind === 'skill' ? [record.latest.number] : [];
+  return {
+    json: {
+      kind,
+      id: record.id,
+      name: record.name,
+      from: before.version?.number ?? null,
+      to: after.version?.number ?? null,
+      changes,
+    },
+    lines: [
+      `--- ${kind} ${record.name}: ${title(before, 'never published')}`,
+      `+++ ${kind} ${record.name}: ${title(after, 'draft')}`,
+      ...changes.flatMap(({ field, change, lines }) => [
+        ...heading(`${field}: ${change}`),
+        ...lines.map(styled),
+      ]),
+      ...(changes.length === 0 ? ['No differences.'] : []),
+      ...(record.dirty && !from
+        ? ['', `To make this live: ${context.suggest('publish', name, ...reviewed)}`]
+        : []),
+    ],
+  };
+}
+
+async function skillSides(
+  client: Client,
+  skill: SkillRecord,
+  from?: number,
+  to?: number,
+): Promise<[Side, Side]> {
+  const before = from ? await client.skills.version(skill.id, from) : skill.active;
+  const after = to ? await client.skills.version(skill.id, to) : skill.latest;
+  const side = async (version: SkillVersion | null, other: SkillVersion | null): Promise<Side> => {
+    const fields: Fields = version ? skillFields(version) : new Map();
+    const same = new Map(other?.files.map(({ path, sha256 }) => [path, sha256]));
+    for (const file of version?.files ?? []) {
+      if (same.get(file.path) !== file.sha256) fields.set(`files/${file.path}`, await fileText(client, file));
+    }
+    return { version, fields };
+  };
+  return [await side(before, after), await side(after, before)];
+}
+
+async function fileText(client: Client, { binary, size, sha256 }: FileEntry): Promise<string> {
+  if (binary) return `Binary file, ${counted(size, 'byte')}, SHA-256 ${sha256}`;
+  return Buffer.from(await client.files.read(sha256)).toString();
+}
+
+async function agentSides(
+  client: Client,
+  agent: AgentRecord,
+  from?: number,
+  to?: number,
+): Promise<[Side, Side]> {
+  const before = from ? await client.agents.version(agent.id, from) : agent.active;
+  const after = to ? await client.agents.version(agent.id, to) : null;
+  const skillName = await skillNamer(client);
+  return [
+    { version: before, fields: before ? await agentFields(client, agent, before, skillName) : new Map() },
+    { version: after, fields: await agentFields(client, agent, after ?? agent.draft, skillName) },
+  ];
+}
+
+function compare(before: Fields, after: Fields): { field: string; change: string; lines: string[] }[] {
+  return [...new Set([...after.keys(), ...before.keys()])].flatMap((field) => {
+    const [a, b] = [before.get(field), after.get(field)];
+    if (a === b) return [];
+    const change = a === undefined ? 'added' : b === undefined ? 'removed' : 'changed';
+    return [{ field, change, lines: unifiedDiff(a ? a.split('\n') : [], b ? b.split('\n') : []) }];
+  });
+}
+
+function styled(text: string): Line {
+  return { text, style: STYLES[text[0] as keyof typeof STYLES] };
+}

@@ -1,0 +1,67 @@
+// A version as named texts, so that `show` and `diff` cover the same fields.
+import type { AgentDraft, AgentRecord, AgentVersion, Client, SkillVersion } from '../../client/index.js';
+import { RegistryError } from '../../client/index.js';
+
+/** Empty fields are left out. */
+export type Fields = Map<string, string>;
+
+export function skillFields(version: SkillVersion): Fields {
+  const { name, description, tools, examples, counter_examples, metadata, instructions } = version;
+  return filled({
+    name,
+    description,
+    tools: tools.join('\n'),
+    examples: entries(examples),
+    counter_examples: entries(counter_examples),
+    metadata: entries(Object.entries(metadata).map(([key, value]) => `${key}: ${value}`)),
+    instructions,
+  });
+}
+
+export async function agentFields(
+  client: Client,
+  agent: AgentRecord,
+  content: AgentDraft | AgentVersion,
+  skillName: (id: string) => string,
+): Promise<Fields> {
+  const blocks: string[] = [];
+  for (const pin of content.prompt_blocks) blocks.push(await describeBlock(client, agent, pin));
+  return filled({
+    system_prompt: content.system_prompt,
+    prompt_blocks: entries(blocks),
+    skills: content.skills
+      .map(({ skill_id }) => `${skillName(skill_id)} (${skill_id})`)
+      .sort()
+      .join('\n'),
+  });
+}
+
+/** A draft's block has no pin yet: publishing takes the block's active version. */
+async function describeBlock(
+  client: Client,
+  agent: AgentRecord,
+  { block_id, version_id }: { block_id: string; version_id?: string },
+): Promise<string> {
+  try {
+    const version = version_id
+      ? await client.promptBlocks.version(block_id, version_id)
+      : (await client.promptBlocks.get(block_id)).active;
+    return version
+      ? `${version.name}, version ${version.number}\n${version.content}`
+      : `${block_id}, never published`;
+  } catch (error) {
+    if (!(error instanceof RegistryError && error.status === 404)) throw error;
+    const kept =
+      version_id ?? agent.active?.prompt_blocks.find((pin) => pin.block_id === block_id)?.version_id;
+    return `${block_id}, deleted${kept ? `, pinned at ${kept}` : ''}`;
+  }
+}
+
+/** Further lines of an entry are indented, so that two entries never read as one. */
+function entries(texts: readonly string[]): string {
+  return texts.map((text) => text.replaceAll('\n', '\n  ')).join('\n');
+}
+
+function filled(fields: Record<string, string>): Fields {
+  return new Map(Object.entries(fields).filter(([, text]) => text !== ''));
+}

@@ -1,0 +1,84 @@
+import { createClient } from '../../client/index.js';
+import { SkillcueError } from '../../core/errors.js';
+import { type RunningServer, type ServerOptions, startServer } from '../../server/index.js';
+import type { Context } from '../command.js';
+import { assertSqlite, prepareDataDir } from '../local/data-dir.js';
+import { readSavedAccess, saveAccess } from '../local/saved-access.js';
+import { loadSample, SAMPLE_AGENT, type Sample, seedSample } from './sample.js';
+import { type Start, welcome } from './welcome.js';
+
+interface ServeOptions extends Pick<ServerOptions, 'port' | 'host'> {
+  sample?: boolean;
+  log?: ServerOptions['logLevel'];
+}
+
+export async function serve(context: Context, options: ServeOptions): Promise<undefined> {
+  const { dataDir, terminal } = context;
+  const givenKey = process.env.SKILLCUE_ADMIN_KEY?.trim() || undefined;
+  // All that can fail goes first: the first key is made only once.
+  assertSqlite();
+  const sample = options.sample ? await loadSample() : undefined;
+  prepareDataDir(dataDir);
+  const saved = readSavedAccess(dataDir);
+  const stopped = stopSignal();
+
+  let isWelcomed = false;
+  const server = await startServer({
+    dataDir,
+    port: options.port,
+    host: options.host,
+    adminKey: givenKey,
+    logLevel: options.log ?? (sample || process.stderr.isTTY ? 'error' : 'info'),
+    log: { write: (line) => isWelcomed && process.stderr.write(line) },
+  }).catch(explain);
+  try {
+    // A key from the environment is kept somewhere better than beside the database.
+    const newKey = givenKey ? undefined : server.adminKey;
+    const savedKey = server.firstStart ? newKey : saved.api_key;
+    saveAccess(dataDir, { url: server.url, api_key: savedKey });
+    const start: Start = {
+      url: server.url,
+      firstStart: server.firstStart,
+      newKey,
+      hasSavedKey: savedKey !== undefined,
+      ignoresGivenKey: givenKey !== undefined && !(await acceptsKey(server, givenKey)),
+      sample: sample && (await offerSample(server, sample, server.adminKey ?? savedKey ?? givenKey)),
+    };
+    terminal.report(welcome(context, start));
+    isWelcomed = true;
+    await stopped;
+  } finally {
+    await server.close();
+  }
+}
+
+/** Repeats are ignored: under npm, one Ctrl-C arrives twice. Closing takes a few seconds at most. */
+function stopSignal(): Promise<unknown> {
+  return new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
+}
+
+function explain(error: unknown): never {
+  if (!SkillcueError.isInstance(error)) throw error;
+  const { code, message } = error;
+  if (code === 'port_in_use') throw new SkillcueError(code, `${message} Choose another with --port.`);
+  if (code === 'invalid_admin_key') throw new SkillcueError(code, `SKILLCUE_ADMIN_KEY: ${message}`);
+  throw error;
+}
+
+async function acceptsKey({ url }: RunningServer, apiKey: string): Promise<boolean> {
+  const client = createClient({ url, apiKey });
+  const identity = await client.me().catch(() => undefined);
+  await client.close();
+  return identity !== undefined;
+}
+
+async function offerSample(server: RunningServer, sample: Sample, apiKey?: string): Promise<Start['sample']> {
+  if (!apiKey) return 'absent';
+  const client = createClient({ url: server.url, apiKey });
+  try {
+    if (server.firstStart) await seedSample(client, sample);
+    return (await client.agents.find(SAMPLE_AGENT).catch(() => undefined)) ? 'present' : 'absent';
+  } finally {
+    await client.close();
+  }
+}

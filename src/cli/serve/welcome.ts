@@ -1,0 +1,84 @@
+import { resolve } from 'node:path';
+import { type Context, shortPath } from '../command.js';
+import { savedAccessPath } from '../local/saved-access.js';
+import { heading } from '../terminal/format.js';
+import { type Line, type Report, warningLine } from '../terminal/terminal.js';
+import { SAMPLE_AGENT, samplePath } from './sample.js';
+
+export interface Start {
+  url: string;
+  firstStart: boolean;
+  /** The random key of a first start. */
+  newKey: string | undefined;
+  hasSavedKey: boolean;
+  ignoresGivenKey: boolean;
+  /** Set when the sample was asked for. */
+  sample: 'present' | 'absent' | undefined;
+}
+
+export function welcome(context: Context, start: Start): Report {
+  const { url, firstStart, newKey, sample } = start;
+  const data_dir = resolve(context.dataDir);
+  const warnings = warningsOf(start);
+  const steps = sample === 'present' ? sampleSteps(context) : firstSteps(context);
+  return {
+    json: { url, data_dir, first_start: firstStart, admin_key: newKey ?? null, warnings },
+    lines: [
+      { text: `Skillcue is running at ${url}`, style: 'bold' },
+      `Data: ${data_dir}`,
+      `API reference: ${url}/openapi.json`,
+      ...keyLines(context, start),
+      ...warnings.map(warningLine),
+      ...heading('Next, in another terminal in this folder:'),
+      ...steps.map((step) => `  ${step}`),
+      '',
+      'Ctrl-C stops the registry.',
+    ],
+  };
+}
+
+function keyLines({ dataDir }: Context, { newKey, hasSavedKey }: Start): Line[] {
+  if (!hasSavedKey) return ['No key is saved here: the other commands need SKILLCUE_API_KEY.'];
+  const saved = `The other commands use the key saved in ${savedAccessPath(dataDir)}.`;
+  return newKey ? ['', `Admin key, shown only this once: ${newKey}`, saved] : [saved];
+}
+
+function warningsOf({ url, ignoresGivenKey, sample, hasSavedKey }: Start): string[] {
+  const { SKILLCUE_URL, SKILLCUE_API_KEY } = process.env;
+  const isRedirected = (SKILLCUE_URL && SKILLCUE_URL !== url) || (SKILLCUE_API_KEY && hasSavedKey);
+  return [
+    ignoresGivenKey &&
+      'SKILLCUE_ADMIN_KEY counts only on the first start, and is not a key of this registry.',
+    sample === 'absent' && 'The sample goes only into a new database. For one, give --data a new folder.',
+    isRedirected &&
+      'SKILLCUE_URL or SKILLCUE_API_KEY is set. The other commands use those before what is saved here.',
+  ].filter((warning) => typeof warning === 'string');
+}
+
+function sampleSteps({ suggest }: Context): string[] {
+  return [
+    `# Look at the sample agent, "${SAMPLE_AGENT}"`,
+    suggest('list'),
+    suggest('show', 'refunds'),
+    '',
+    '# Get its skills as folders, then edit my-skills/refunds/SKILL.md',
+    suggest('export', 'my-skills', '--agent', SAMPLE_AGENT),
+    '',
+    '# Save your change, review it, put it live, and take it back',
+    suggest('import', 'my-skills'),
+    suggest('diff', 'refunds'),
+    suggest('publish', 'refunds'),
+    suggest('rollback', 'refunds'),
+    '',
+    '# Talk to it. Needs OPENAI_API_KEY or ANTHROPIC_API_KEY, or --base-url and --model',
+    suggest('chat', '--agent', SAMPLE_AGENT, '--tools', shortPath(samplePath('tools.mjs'))),
+  ];
+}
+
+function firstSteps({ suggest }: Context): string[] {
+  return [
+    '# Put a folder of your skills live on an agent',
+    suggest('import', './skills', '--publish', '--agent', 'support'),
+    suggest('list'),
+  ];
+}

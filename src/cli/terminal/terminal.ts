@@ -1,0 +1,100 @@
+import { styleText } from 'node:util';
+import { escapeLine, escapeText } from './escape.js';
+
+type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+
+/** Always one line: a line break inside it is shown escaped. */
+export type Line = string | { readonly text: string; readonly style?: Style; readonly stderr?: boolean };
+
+/** What a command has to say, for programs and for people. */
+export interface Report {
+  readonly json: unknown;
+  readonly lines: readonly Line[];
+  readonly exitCode?: number;
+}
+
+export const EXIT = { ok: 0, failed: 1, usage: 2, interrupted: 130 } as const;
+
+const PROGRESS_STEP = 25;
+const MAX_PROGRESS_LINES = 20;
+
+/** All output passes through here, so that nobody's text can steer the terminal. */
+export class Terminal {
+  readonly #closed = new AbortController();
+  #isMidLine = false;
+  #showsProgress = false;
+
+  constructor(readonly json: boolean) {
+    // A reader that leaves, as `head` does, must not stop an import halfway or take the server down.
+    process.stderr.on('error', () => {});
+    process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+      if (code !== 'EPIPE' && !this.closed.aborted) {
+        this.note(errorLine(`Cannot write the output: ${message}`));
+        process.exitCode = EXIT.failed;
+      }
+      this.#closed.abort();
+    });
+  }
+
+  /** Aborts once nobody reads standard output. */
+  get closed(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  report({ json, lines, exitCode }: Report): void {
+    if (exitCode) process.exitCode = exitCode;
+    if (this.json) process.stdout.write(`${escapeLine(JSON.stringify(json))}\n`);
+    else for (const line of lines) this.#print(line);
+  }
+
+  /** On standard error, with `--json` too. */
+  note(line: Line): void {
+    this.#print({ ...(typeof line === 'string' ? { text: line } : line), stderr: true });
+  }
+
+  /** A piece of running text. The next line starts on a line of its own. */
+  stream(text: string): void {
+    if (this.json || text === '') return;
+    process.stdout.write(escapeText(text));
+    this.#isMidLine = !text.endsWith('\n');
+  }
+
+  /** One line that updates in a terminal; in a log, a few lines, and none for a short job. */
+  progress(label: string, done: number, total: number): void {
+    const text = `${label}: ${done} of ${total}`;
+    if (process.stderr.isTTY) {
+      process.stderr.write(`\r${text}\x1b[K`);
+      this.#showsProgress = true;
+      if (done === total) this.#endLine();
+    } else if (done % Math.max(PROGRESS_STEP, Math.ceil(total / MAX_PROGRESS_LINES)) === 0) this.note(text);
+  }
+
+  async flush(): Promise<void> {
+    this.#endLine();
+    for (const stream of [process.stdout, process.stderr])
+      await new Promise((done) => stream.write('', done));
+  }
+
+  #print(line: Line): void {
+    const { text, style, stderr }: Exclude<Line, string> = typeof line === 'string' ? { text: line } : line;
+    const stream = stderr ? process.stderr : process.stdout;
+    const safe = escapeLine(text);
+    this.#endLine();
+    const isStyled = style && stream.isTTY && stream.hasColors();
+    stream.write(`${isStyled ? styleText(style, safe, { stream }) : safe}\n`);
+  }
+
+  #endLine(): void {
+    if (this.#showsProgress) process.stderr.write('\r\x1b[K');
+    if (this.#isMidLine) process.stdout.write('\n');
+    this.#showsProgress = this.#isMidLine = false;
+  }
+}
+
+export function warningLine(text: string): Line {
+  return { text: `warning: ${text}`, style: 'yellow', stderr: true };
+}
+
+export function errorLine(text: string): Line {
+  return { text: `error: ${text}`, style: 'red', stderr: true };
+}
