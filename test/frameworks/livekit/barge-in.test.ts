@@ -115,6 +115,18 @@ describe('pipeline', () => {
     expect(server.spoken).toEqual([reassurance.message, 'Done.']);
     expect((await turn('Thanks.', [ANSWER]))[0].texts).toEqual(['Do it.', 'Finished.', 'Done.', 'Thanks.']);
   });
+
+  it('warns of a holding line that has no voice, and still answers', async () => {
+    const slow = slowTool({ reassurance });
+    const { conversation, problems } = openShop({ tools: [slow.tool] });
+    const { session, turn } = await startCall(conversation, new ScriptedLLM());
+    session.output.audio = new Speaker();
+    const answered = turn('Do it.', [calls(SLOW), { text: '' }]);
+    await until(() => problems().length > 0);
+    slow.runs[0].finish('Finished.');
+    expect((await answered)[1].results.slow_call).toBe('Finished.');
+    expect(problems()).toEqual(['reassurance_failed']);
+  });
 });
 
 describe('realtime', () => {

@@ -1,5 +1,5 @@
 import { llm, voice } from '@livekit/agents';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { agent, tool } from '../../../src/core/index.js';
 import { DELIVERY_TEXT, REFUND_TEXT } from '../../support/shop.js';
 import {
@@ -10,6 +10,7 @@ import {
   loadSkill,
   openShop,
   refund,
+  slowTool,
   startCall,
   startSpokenCall,
   toolNames,
@@ -52,8 +53,11 @@ it('does not let LiveKit repair cut-off arguments into a valid call', async () =
 
 describe('history', () => {
   it('makes each Chat Completions request a prefix of the next', async () => {
-    const late = tool({ name: 'late', handler: () => new Promise((done) => setImmediate(done, 'late')) });
-    const early = tool({ name: 'early', handler: () => 'early' });
+    // Calls that start in one millisecond and finish in another order are the ones that LiveKit reorders.
+    vi.setSystemTime(Date.now());
+    onTestFinished(() => void vi.useRealTimers());
+    const { tool: late, runs } = slowTool({ name: 'late' });
+    const early = tool({ name: 'early', handler: () => void setImmediate(runs[0].finish, 'late') });
     const { conversation, publish, refunds, delivery } = openShop({ ...BY_RESULT, tools: [late, early] });
     const server = await startChatServer();
     const { turn } = await startCall(conversation, server);
