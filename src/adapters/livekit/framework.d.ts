@@ -122,7 +122,7 @@ declare module '@livekit/agents' {
       constructor(options: { instructions: string });
       readonly id: string;
       readonly instructions: string | { audio: string; text: string };
-      readonly llm: object | undefined;
+      readonly llm: { label(): string } | undefined;
       readonly chatCtx: llm.ChatContext;
       readonly toolCtx: llm.ToolContext;
       readonly session: AgentSession<UserData>;
@@ -137,7 +137,7 @@ declare module '@livekit/agents' {
     }
     class AgentSession<UserData = unknown> extends EventEmitter {
       readonly userData: UserData;
-      readonly llm: object | undefined;
+      readonly llm: { label(): string } | undefined;
       readonly tools: readonly llm.ToolContextEntry[];
       readonly sessionOptions: { maxToolSteps: number };
       say(text: string, options: { addToChatCtx: boolean }): SpeechHandle;

@@ -4,6 +4,7 @@ import type { RequestLimits } from '../../../core/conversation/session.js';
 import { currentPlan, type Step } from '../../../core/conversation/step.js';
 import type { Link } from '../link.js';
 import { Requests } from './requests.js';
+import { fitStrictModel } from './strict-step.js';
 
 /** What Chat Completions accepts. */
 const MAX_TOOLS = 128;
@@ -23,10 +24,11 @@ export function joinPipeline(link: Link, ownTools: llm.ToolContext, given: Reque
   agent.llmNode = async (chatCtx, toolCtx, settings) => {
     const own = link.ownTools(toolCtx);
     link.limitTo(limits, String(agent.instructions), own);
-    const { step, items } = await requests.prepare(chatCtx.items).catch((error: unknown) => {
+    const { step: prepared, items } = await requests.prepare(chatCtx.items).catch((error: unknown) => {
       link.report(error);
       throw error;
     });
+    const step = fitStrictModel(prepared, agent.llm ?? link.voiceSession.llm);
     const declared = declareTools(link, step, own);
     calls.latestStep = step;
     calls.route(toolCtx, declared);
