@@ -6,8 +6,7 @@ import type { CallState } from './call-state.js';
 /** Sends whatever is due, in the one safe order: the update, outputs and notes, and then a single response. */
 export function advance(call: CallState): void {
   const { link, floor, calls, turns, prompt } = call;
-  link.expire(call.timeoutMs);
-  if (!link.canSend) return;
+  if (link.expire(call.timeoutMs) || !link.canSend) return;
   if (prompt.confirmed && !prompt.pending && !call.isStale) link.confirm();
   giveUpWaiting(call);
   cancelUnwanted(call);

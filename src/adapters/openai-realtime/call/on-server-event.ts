@@ -7,7 +7,8 @@ export function onServerEvent(call: CallState, event: ServerEvent): void {
   const { context, floor, turns } = call;
   switch (event.type) {
     case 'session.updated':
-      call.contextSync.truncation = event.session.truncation;
+      call.host.onAccepted();
+      call.contextSync.settings = event.session;
       if (call.prompt.onUpdated(event.session)) call.isStale = true;
       break;
     case 'input_audio_buffer.speech_started':

@@ -12,7 +12,8 @@ type NewItem = Omit<Item, 'id'>;
 
 /** Decides what goes into the server's conversation, and what must go there again. */
 export class ContextSync {
-  truncation: ServerSession['truncation'];
+  /** The server's last word on the session, for its model and its truncation. */
+  settings: ServerSession = {};
   readonly #session: Session;
   readonly #context: ServerContext;
   #gauge = new TruncationGauge();
@@ -42,7 +43,7 @@ export class ContextSync {
    */
   dropDoubtful(view: View, usage: Usage | null | undefined): View {
     if (!usage || !view.prompt) return view;
-    const doubtful = this.#gauge.measure(usage, view.prompt, view.items, this.truncation);
+    const doubtful = this.#gauge.measure(usage, view.prompt, view.items, this.settings);
     const playbooks = doubtful.filter((item) => item.isPlaybook);
     for (const item of playbooks) this.#context.remove(item);
     return playbooks.length === 0

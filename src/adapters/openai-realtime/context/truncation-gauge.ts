@@ -3,8 +3,9 @@ import type { Prompt } from '../prompt/prompt-sync.js';
 import type { ServerSession, Usage } from '../wire/server-events.js';
 import type { Item } from './item.js';
 
-/** The input that the smallest Realtime window takes before the server truncates. */
-const SMALLEST_WINDOW_TOKENS = 28_224;
+/** The input that a window takes before the server truncates: from `gpt-realtime-2` on, and before it. */
+const LARGE_WINDOW_TOKENS = 96_000;
+const SMALL_WINDOW_TOKENS = 28_224;
 /** A minute of the user's audio, whose size is known only afterwards. */
 const SPEECH_TOKENS = 600;
 /** What the server may add around an item, and around the prompt. */
@@ -32,7 +33,7 @@ export class TruncationGauge {
   #hasTruncated = false;
 
   /** Takes a finished response's usage and what it was made under. Returns the items it may not have read. */
-  measure(usage: Usage, prompt: Prompt, items: readonly Item[], policy: ServerSession['truncation']): Item[] {
+  measure(usage: Usage, prompt: Prompt, items: readonly Item[], settings: ServerSession): Item[] {
     const text = usage.input_token_details?.text_tokens;
     // A response that is cancelled early reports zeros.
     if (!text) return [];
@@ -51,7 +52,7 @@ export class TruncationGauge {
     const mostInput = (last?.total ?? 0) + promptGrowth.high + itemGrowth.high + SPEECH_TOKENS;
     const fewestText = (last?.text ?? 0) + promptGrowth.low + itemGrowth.low - this.#reasoningTokens;
     const isInDoubt =
-      last !== undefined && (text < fewestText || mostInput > windowOf(policy, promptSize.low));
+      last !== undefined && (text < fewestText || mostInput > windowOf(settings, promptSize.low));
     this.#hasTruncated ||= isInDoubt;
     this.#promptTokens = Math.min(
       this.#promptTokens + promptGrowth.high,
@@ -71,10 +72,11 @@ export class TruncationGauge {
   }
 }
 
-function windowOf(policy: ServerSession['truncation'], promptTokens: number): number {
-  if (policy === 'disabled') return Infinity;
-  const limit = typeof policy === 'object' ? policy?.token_limits?.post_instructions : undefined;
-  return Math.min(SMALLEST_WINDOW_TOKENS, promptTokens + (limit ?? Infinity));
+function windowOf({ model = '', truncation }: ServerSession, promptTokens: number): number {
+  if (truncation === 'disabled') return Infinity;
+  const window = /^gpt-realtime-2(?!\d)/.test(model) ? LARGE_WINDOW_TOKENS : SMALL_WINDOW_TOKENS;
+  const limit = typeof truncation === 'object' ? truncation?.token_limits?.post_instructions : undefined;
+  return Math.min(window, promptTokens + (limit ?? Infinity));
 }
 
 function sizeOf(text: string): Size {

@@ -52,6 +52,10 @@ export class HostSettings {
     this.fields = this.#before?.fields ?? this.fields;
   }
 
+  onAccepted(): void {
+    this.#before = undefined;
+  }
+
   /** Keeps the tools that the host put on the session by itself. */
   adopt(sessionTools: readonly WireTool[]): void {
     const ours = possibleToolNames(this.#session);

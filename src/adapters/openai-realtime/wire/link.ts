@@ -88,9 +88,11 @@ export class Link {
     this.#handshake = undefined;
   }
 
-  expire(timeoutMs: number): void {
-    if (!this.#handshake || performance.now() - this.#handshake.startedAt <= timeoutMs) return;
+  /** Returns true if it has just given up on the socket's start. */
+  expire(timeoutMs: number): boolean {
+    if (!this.#handshake || performance.now() - this.#handshake.startedAt <= timeoutMs) return false;
     this.fail(new SkillcueError('realtime_timeout', `The session was not ready within ${timeoutMs}ms.`));
+    return true;
   }
 
   keepForLater(event: HostEvent): void {

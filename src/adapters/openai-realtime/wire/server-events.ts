@@ -29,6 +29,7 @@ export interface ServerError {
 export interface ServerSession {
   type?: string;
   id?: string;
+  model?: string;
   instructions?: string;
   tools?: WireTool[];
   truncation?: 'auto' | 'disabled' | { token_limits?: { post_instructions?: number } };
