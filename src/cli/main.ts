@@ -4,10 +4,11 @@ import { createProgram } from './program.js';
 import { reportFailure } from './terminal/failure.js';
 import { Terminal } from './terminal/terminal.js';
 
+const args = process.argv.slice(2);
 // Read here, so that a mistake in the arguments is reported as JSON too.
-const terminal = new Terminal(process.argv.includes('--json'));
+const terminal = new Terminal(args.includes('--json'));
 try {
-  await createProgram(terminal).parseAsync();
+  await createProgram(terminal, args).parseAsync(args, { from: 'user' });
 } catch (error) {
   const askedForHelp = error instanceof CommanderError && error.exitCode === 0;
   if (!askedForHelp) terminal.report(reportFailure(error));

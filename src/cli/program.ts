@@ -20,11 +20,10 @@ Examples:
   skillcue rollback --help`;
 
 /** Declarations only. Each command loads its own code when it runs, which keeps start-up quick. */
-export function createProgram(terminal: Terminal): Command {
+export function createProgram(terminal: Terminal, args: readonly string[]): Command {
   const { version, description } = createRequire(import.meta.url)('../../package.json');
   const program = new Command('skillcue')
     .description(description)
-    .version(version)
     .option('--json', 'print only JSON on standard output, errors too')
     .option('--data <dir>', "the local registry's database and saved key", notBlank, DEFAULT_DATA_DIR)
     .addHelpText('after', MORE_HELP)
@@ -38,5 +37,7 @@ export function createProgram(terminal: Terminal): Command {
   addFolderCommands(program.commandsGroup('Skill folders:'), run);
   addReleaseCommands(program.commandsGroup('Skills and agents:'), run);
   addAccessCommands(program.commandsGroup('Access:'), run);
-  return program;
+  // `rollback refunds --version 2` must fail, not print our version and pass for a success.
+  const namesCommand = program.commands.some((command) => args.includes(command.name()));
+  return namesCommand ? program : program.version(version);
 }

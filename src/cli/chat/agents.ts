@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../client/index.js';
 import { type Agent, agent, SkillcueError, type Tool } from '../../core/index.js';
-import { RESERVED_TOOL_NAMES } from '../../core/names.js';
 import type { Delivery } from '../../core/skills/catalog.js';
 import type { Context } from '../command.js';
 import { readFolder } from '../folders/read-folder.js';
@@ -36,17 +35,12 @@ export async function folderAgent(
     for (const { path, message, severity } of problems) {
       if (severity === 'error') warn(`Not loaded: ${path}: ${message}`);
     }
-    const usable = skills.filter(({ path, tools }) => {
-      const reserved = tools.find((name) => RESERVED_TOOL_NAMES.includes(name));
-      if (reserved) warn(`Not loaded: ${path}: "${reserved}" is a reserved built-in tool name.`);
-      return !reserved;
-    });
     const skillTools = bindTools(
-      usable.flatMap((skill) => skill.tools),
+      skills.flatMap((skill) => skill.tools),
       tools,
       warn,
     );
-    return { agent: agent({ systemPrompt, skills: usable, skillTools, delivery }), count: usable.length };
+    return { agent: agent({ systemPrompt, skills, skillTools, delivery }), count: skills.length };
   }
   const { count } = await build();
   if (count === 0)

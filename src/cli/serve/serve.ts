@@ -38,6 +38,7 @@ export async function serve(context: Context, options: ServeOptions): Promise<un
     saveAccess(dataDir, { url: server.url, api_key: savedKey });
     const start: Start = {
       url: server.url,
+      host: options.host,
       firstStart: server.firstStart,
       newKey,
       hasSavedKey: savedKey !== undefined,

@@ -7,6 +7,8 @@ import { SAMPLE_AGENT, samplePath } from './sample.js';
 
 export interface Start {
   url: string;
+  /** As given. */
+  host: string | undefined;
   firstStart: boolean;
   /** The random key of a first start. */
   newKey: string | undefined;
@@ -17,20 +19,21 @@ export interface Start {
 }
 
 export function welcome(context: Context, start: Start): Report {
-  const { url, firstStart, newKey, sample } = start;
+  const { url, host, firstStart, newKey, sample } = start;
+  const reach = host && !url.includes(host) ? `, listening on ${host}` : '';
   const data_dir = resolve(context.dataDir);
   const warnings = warningsOf(start);
   const steps = sample === 'present' ? sampleSteps(context) : firstSteps(context);
   return {
     json: { url, data_dir, first_start: firstStart, admin_key: newKey ?? null, warnings },
     lines: [
-      { text: `Skillcue is running at ${url}`, style: 'bold' },
+      { text: `Skillcue is running at ${url}${reach}`, style: 'bold' },
       `Data: ${data_dir}`,
       `API reference: ${url}/openapi.json`,
       ...keyLines(context, start),
       ...warnings.map(warningLine),
       ...heading('Next, in another terminal in this folder:'),
-      ...steps.map((step) => `  ${step}`),
+      ...steps.map((step) => step && `  ${step}`),
       '',
       'Ctrl-C stops the registry.',
     ],

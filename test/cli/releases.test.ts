@@ -1,0 +1,210 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { unifiedDiff } from '../../src/cli/releases/line-diff.js';
+import { serve } from '../support/http.js';
+import { expectRefusal, withRegistry } from './support.js';
+
+/** `refunds` is live at version 1 on `support`, and Maria has saved a version 2. */
+async function pendingFix(first = {}, second = {}) {
+  const setup = await withRegistry();
+  const { admin, registry, draft, agent } = setup;
+  const skill = await admin.skills.publish((await draft('refunds', first)).id);
+  const support = await agent('support', [skill]);
+  const maria = await registry.as('editor', 'maria');
+  await maria.skills.update(skill.id, { instructions: 'Within 45 days.', note: 'Holidays', ...second });
+  const live = async () => (await admin.skills.get(skill.id)).active.number;
+  return { ...setup, id: skill.id, support, live };
+}
+
+describe('a skill', () => {
+  it('is listed and shown with what is live, and who saved each version', async () => {
+    const { cli, as } = await pendingFix();
+    expect((await cli.run('list')).stdout).toMatch(/support +v1 +-.*refunds +v1 +v2 +About refunds/s);
+    const { stdout } = await cli.run('show refunds');
+    expect(stdout).toMatch(/Follow refunds\..*2 +maria .*Holidays\n1 \(live\) +admin.*On agents: support/s);
+    expect((await cli.run('show refunds v2')).stdout).toContain('Within 45 days.');
+    expect((await cli.run('show refunds', await as('reader'))).stdout).not.toContain('maria');
+    expectRefusal(await cli.run('show refunds 9'), /no version "9"/);
+    expectRefusal(await cli.run('show refund'), /no skill or agent "refund"/);
+  });
+
+  it('is compared in every field and file', async () => {
+    const file = (path, text) => ({ path, text });
+    const { cli } = await pendingFix(
+      { files: [file('same.md', 'Same'), file('fees.md', 'Fees\n$5'), file('old.md', 'Old')] },
+      {
+        name: 'returns',
+        description: 'New.',
+        tools: ['pay'],
+        examples: ['Yes'],
+        counter_examples: ['No'],
+        metadata: { owner: 'maria' },
+        files: [
+          file('same.md', 'Same'),
+          file('fees.md', 'Fees\n$6'),
+          file('empty.md', ''),
+          { path: 'logo', base64: 'AP8=' },
+        ],
+      },
+    );
+    const { from, to, changes } = await cli.json('diff refunds');
+    expect([from, to]).toEqual([1, 2]);
+    expect(
+      Object.fromEntries(changes.map(({ field, change, lines }) => [field, [change, ...lines.slice(1)]])),
+    ).toEqual({
+      name: ['changed', '-refunds', '+returns'],
+      description: ['changed', '-About refunds.', '+New.'],
+      tools: ['added', '+pay'],
+      examples: ['added', '+Yes'],
+      counter_examples: ['added', '+No'],
+      metadata: ['added', '+owner: maria'],
+      instructions: ['changed', '-Follow refunds.', '+Within 45 days.'],
+      'files/empty.md': ['added'],
+      'files/fees.md': ['changed', ' Fees', '-$5', '+$6'],
+      'files/logo': ['added', expect.stringContaining('+Binary file, 2 bytes')],
+      'files/old.md': ['removed', '-Old'],
+    });
+    expect((await cli.run('diff refunds 2 1')).stdout).toContain('-Within 45 days.\n+Follow refunds.');
+    expect((await cli.run('diff refunds 1 1')).stdout).toContain('No differences.');
+  });
+
+  it('is published and rolled back, with word of where it is live', async () => {
+    const { cli, admin, id, live } = await pendingFix();
+    await admin.agents.create({ name: 'sales', skills: [{ skill_id: id }] });
+    expect((await cli.run('publish refunds')).stdout).toMatch(
+      /Version 2 of the skill refunds is now live, in place of version 1.*maria.*On agents: support\..*draft of: sales/s,
+    );
+    expect((await cli.run('publish refunds')).stdout).toContain('Nothing changed');
+    expect(await cli.json('rollback refunds')).toMatchObject({
+      changed: true,
+      active_version: 1,
+      previous_version: 2,
+    });
+    expectRefusal(await cli.run('rollback refunds'), /no earlier published version/);
+    expect((await cli.run('publish refunds')).stderr).toMatch(/^warning: .*rolled back version 2/);
+    expectRefusal(await cli.run('rollback refunds --version 1'), /unknown option/, 2);
+    await cli.run('rollback refunds 1');
+    expect(await live()).toBe(1);
+  });
+
+  it('says when it reaches no conversation, or a tool stays locked', async () => {
+    const { cli, admin, draft } = await withRegistry();
+    const { id } = await draft('lone', { tools: ['pay'] });
+    const first = await cli.run('publish lone');
+    expect(first.stdout).toContain('No published agent has this skill');
+    expect(first.stderr).toMatch(/adds tools: pay.*skillTools/);
+    await admin.skills.update(id, { tools: [] });
+    await admin.skills.publish(id);
+    await admin.skills.grantTools(id, []);
+    expect((await cli.run('rollback lone')).stderr).toContain('stay locked: pay');
+  });
+
+  it('is not published past the version that was reviewed', async () => {
+    const { cli, admin, id, live } = await pendingFix();
+    expect((await cli.run('diff refunds')).stdout).toMatch(/ publish refunds 2\n$/);
+    await admin.skills.update(id, { instructions: 'Unreviewed.' });
+    expectRefusal(await cli.run('publish refunds 2'), /latest version is 3/);
+    expect(await live()).toBe(1);
+  });
+});
+
+it.each(['publish refunds', 'publish support', 'rollback refunds 2'])(
+  '%s fails if someone saves between its read and its write',
+  async (command) => {
+    const { cli, admin, registry, id, support, live } = await pendingFix();
+    const proxy = await serve(async ({ method, url, headers }, response, body) => {
+      if (method === 'POST') {
+        await admin.skills.update(id, { instructions: 'Unreviewed.' });
+        await admin.agents.updateDraft(support.id, { system_prompt: 'Unreviewed.' });
+      }
+      const reply = await fetch(registry.url + url, { method, headers, body: body || undefined });
+      response.writeHead(reply.status, { etag: reply.headers.get('etag') ?? '' }).end(await reply.text());
+    });
+    expectRefusal(await cli.run(command, { SKILLCUE_URL: proxy }), /changed since you read it/);
+    expect([await live(), (await admin.agents.get(support.id)).active.number]).toEqual([1, 1]);
+  },
+);
+
+it('compares, publishes and rolls back an agent, naming the skills that it skips', async () => {
+  const { cli, admin, draft, id, support } = await pendingFix();
+  const [unpublished, gone] = [await draft('unpublished'), await draft('gone')];
+  const block = await admin.promptBlocks.create({ name: 'tone', content: 'No jokes.' });
+  await admin.promptBlocks.publish(block.id);
+  await admin.agents.updateDraft(support.id, {
+    system_prompt: 'Be brief.',
+    prompt_blocks: [{ block_id: block.id }],
+    skills: [id, unpublished.id, gone.id].map((skill_id) => ({ skill_id })),
+  });
+  await admin.skills.delete(gone.id, { force: true });
+
+  expect((await cli.run('diff support')).stdout).toMatch(
+    /-Be kind\.\n\+Be brief\..*\+tone, version 1\n\+ +No jokes\..*\+gone .*\+unpublished /s,
+  );
+  const { stdout, stderr } = await cli.run('publish support --note Shorter');
+  expect(stdout).toMatch(/Version 2 of the agent support is now live.*prompt changed.*1 skill.*: refunds\./s);
+  expect(stderr).toContain('"gone" is skipped: it was deleted');
+  expect(stderr).toContain('"unpublished" is skipped: it has never been published');
+  expect((await cli.json('diff support')).changes).toEqual([]);
+  expect((await cli.run('show support')).stdout).toMatch(/Be brief\..*2 \(live\) +admin .*Shorter/s);
+  expect(await cli.json('rollback support')).toMatchObject({
+    active_version: 1,
+    removed: ['unpublished', 'gone'],
+    dirty: true,
+  });
+});
+
+it('lists the ids of an ambiguous name, and takes an id or a kind instead', async () => {
+  const { cli, draft, id, support } = await pendingFix();
+  const [twin, namesake] = [await draft('refunds'), await draft('support')];
+  expectRefusal(await cli.run('publish refunds'), new RegExp(`${id}, ${twin.id}`));
+  expect((await cli.json('publish support')).error).toMatchObject({
+    code: 'ambiguous_name',
+    ids: [namesake.id, support.id],
+  });
+  expect((await cli.run('list skills')).stdout).toContain(`refunds (${twin.id})`);
+  expect((await cli.json(`show ${twin.id}`)).skill.id).toBe(twin.id);
+  expect((await cli.json('show agent:support')).agent.id).toBe(support.id);
+});
+
+describe('unifiedDiff', () => {
+  function apply(before, diff) {
+    const [result, rest] = [[], [...before]];
+    for (const line of diff) {
+      const [, start, length] = /^@@ -(\d+),(\d+)/.exec(line)?.map(Number) ?? [];
+      if (start !== undefined)
+        result.push(...rest.splice(0, start - Math.sign(length) - (before.length - rest.length)));
+      else {
+        if (line[0] !== '+') expect(rest.shift()).toBe(line.slice(1));
+        if (line[0] !== '-') result.push(line.slice(1));
+      }
+    }
+    return [...result, ...rest];
+  }
+  function commonLength(a, b) {
+    let row = Array(b.length + 1).fill(0);
+    for (const line of a) {
+      const next = [0];
+      for (const [at, other] of b.entries())
+        next.push(line === other ? row[at] + 1 : Math.max(next[at], row[at + 1]));
+      row = next;
+    }
+    return row.at(-1);
+  }
+
+  it('turns one text into the other with the fewest edits', () => {
+    const text = fc.array(fc.constantFrom('a', 'a', 'a', 'b', 'c', '', '-x'), { maxLength: 40, size: 'max' });
+    const property = fc.property(text, text, (a, b) => {
+      const diff = unifiedDiff(a, b);
+      expect(apply(a, diff)).toEqual(b);
+      expect(diff.filter((line) => /^[-+]/.test(line))).toHaveLength(
+        a.length + b.length - 2 * commonLength(a, b),
+      );
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+
+  it('stays right on a rewrite too large to search', () => {
+    const [a, b] = ['a', 'b'].map((letter) => Array.from({ length: 3000 }, (_, at) => letter + at));
+    expect(apply(a, unifiedDiff(a, b))).toEqual(b);
+  });
+});
