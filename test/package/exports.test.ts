@@ -23,6 +23,7 @@ it.each([
   ['skillcue', ['SkillcueError', 'agent', 'tool']],
   ['skillcue/files', ['loadSkills', 'writeSkills']],
   ['skillcue/ai-sdk', ['withSkills']],
+  ['skillcue/openai-realtime', ['attachRealtime', 'connectRealtime']],
   ['skillcue/client', ['RegistryError', 'createClient', 'paginate', 'toSkillInput']],
   ['skillcue/server', ['startServer']],
 ])('%s exports %j', (entry, names) => {

@@ -7,7 +7,7 @@ export interface ToolCall<Context = Record<string, unknown>> {
   readonly context: Context;
   readonly conversationId: string;
   readonly callId: string;
-  /** Aborts on a timeout or a barge-in. */
+  /** Aborts on a timeout, and when the adapter cancels the turn, as a pipeline does on a barge-in. */
   readonly signal: AbortSignal;
 }
 
