@@ -113,7 +113,7 @@ describe('withSkills', () => {
     const mistakes = calls({ name: 'findOrder', id: 'a' }, { name: 'constructor', id: 'b' });
     const [, { results }] = await line.turn('Hi.', [mistakes, ANSWER]);
     expect(results.a).toBe('{"done":"find_order"}');
-    expect(results.b).toContain("Unknown tool 'constructor'");
+    expect(JSON.parse(results.b).error).toMatch(/^Unknown tool 'constructor'/);
   });
 
   it("refuses a tool of the caller's that has a name of the agent's", async () => {
@@ -121,6 +121,12 @@ describe('withSkills', () => {
     await expect(
       withSkills(conversation, { model: server.model, prompt: 'Hi.', tools: { process_refund: weather } }),
     ).rejects.toMatchObject({ code: 'tool_collision', message: expect.stringContaining('process_refund') });
+  });
+
+  it('does not force a tool that it has not declared', async () => {
+    const { line, server } = await start({}, { toolChoice: { type: 'tool', toolName: 'process_refund' } });
+    await expect(line.turn('Hi.', [ANSWER])).rejects.toThrow('Load its skill first');
+    expect(server.requests).toEqual([]);
   });
 
   it('says so when given an agent in place of a conversation', async () => {

@@ -124,6 +124,22 @@ describe.each([
     ]);
   });
 
+  it("keeps the host's load through a replayed handoff", async () => {
+    const billing = agent({ ...shop().options, delivery });
+    const { server, open } = await start({ handoffs: { billing } });
+    const line = chat(server, () => {
+      const conversation = open();
+      conversation.load('refunds');
+      return conversation;
+    });
+    line.messages.push(
+      user('Hi.'),
+      ...exchange({ name: 'handoff_to', args: { name: 'billing' }, id: 'h' }, '{}'),
+    );
+    const [, { results }] = await line.turn('Go on.', [calls(refund('r')), ANSWER]);
+    expect(results.r).toContain('done');
+  });
+
   it('begins no turn when it resumes after a client-side tool', async () => {
     const { server, open, publish, refunds } = await start();
     const conversation = open();

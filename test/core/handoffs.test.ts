@@ -150,6 +150,17 @@ describe('transfer_call and end_call', () => {
     expect(errors()[0].cause.message).toBe('busy');
   });
 
+  it('act once in a turn, so that a hang-up cannot drop a transfer', async () => {
+    const [onTransfer, onEnd] = [vi.fn(), vi.fn()];
+    const { call, conversation } = open({}, { onTransfer, onEnd });
+    const transfer = () => call('transfer_call', { number: NUMBER });
+    await Promise.all([transfer(), transfer(), call('end_call')]);
+    expect(await call('end_call')).toContain('already being ended');
+    expect([onTransfer.mock.calls.length, onEnd.mock.calls.length]).toEqual([1, 0]);
+    await conversation.beginTurn('Are you still there?');
+    expect(await call('end_call')).toContain('ending');
+  });
+
   it('hang up once, and not on bad JSON', async () => {
     const onEnd = vi.fn();
     const { call } = open({}, { onEnd });

@@ -1,5 +1,7 @@
 import { gateway, type LanguageModel } from 'ai';
-import { applyCorrections, toTranscript, weavePrompt, withObjectInputs } from './messages.js';
+import { SkillcueError } from '../../core/errors.js';
+import { toTranscript } from './messages.js';
+import { applyCorrections, tidyMistakes, weavePrompt } from './prompt.js';
 import { declareTool, maxToolsOf, withThinkingRecovery } from './providers.js';
 import type { SdkCall } from './sdk-call.js';
 import type { Model, ModelRequest } from './sdk-types.js';
@@ -25,7 +27,8 @@ export function steerModel(model: Model, call: SdkCall): Model {
     supportedUrls,
     async doGenerate(request) {
       const result = await model.doGenerate(applyStep(request, model, call));
-      if (!result.content.some(({ type }) => type === 'tool-call')) call.finish();
+      const answer = result.content.map((part) => (part.type === 'text' ? part.text : '')).join('');
+      if (!result.content.some(({ type }) => type === 'tool-call')) call.finish(answer);
       return result;
     },
     async doStream(request) {
@@ -37,10 +40,12 @@ export function steerModel(model: Model, call: SdkCall): Model {
 
 function watchForAnswer(call: SdkCall): TransformStream<StreamPart, StreamPart> {
   let isAnswer = true;
+  let answer = '';
   return new TransformStream({
     transform(part, controller) {
       if (part.type === 'tool-call' || part.type === 'error') isAnswer = false;
-      if (part.type === 'finish' && isAnswer) call.finish();
+      if (part.type === 'text-delta') answer += part.delta;
+      if (part.type === 'finish' && isAnswer) call.finish(answer);
       controller.enqueue(part);
     },
   });
@@ -53,9 +58,14 @@ function applyStep(request: ModelRequest, model: Model, call: SdkCall): ModelReq
   const maxTools = maxToolsOf(model);
   call.session.limits = maxTools === undefined ? {} : { maxTools: maxTools - ownTools.length };
 
-  const prompt = applyCorrections(withObjectInputs(request.prompt), call.corrections);
+  const prompt = applyCorrections(tidyMistakes(request.prompt), call.corrections);
   const { step, notesAfter } = call.nextStep(toTranscript(prompt));
   const tools = [...ownTools, ...step.tools.map((tool) => declareTool(tool, model))];
+  const forced = request.toolChoice?.type === 'tool' ? request.toolChoice.toolName : undefined;
+  if (forced && call.toolNames.has(forced) && !tools.some(({ name }) => name === forced)) {
+    const message = `toolChoice names '${forced}', which this step does not offer. Load its skill first.`;
+    throw new SkillcueError('invalid_option', message);
+  }
   return {
     ...withThinkingRecovery(request, model),
     prompt: weavePrompt(prompt, step.instructions, notesAfter),

@@ -56,16 +56,15 @@ export class SdkCall {
     const { ledger } = this.session;
     if (this.#made.length > 0) ledger.takeInterrupted();
     const placed = stepOver(this.session, transcript);
-    // An abort or a provider's error loses all of this call's messages, so its tools stay marked until it ends.
+    // An abort or a provider's error loses all of this call's messages, so its tools stay marked.
     for (const call of this.#made) ledger.markInterrupted(call);
     this.#step = placed.step;
     return placed;
   }
 
-  /** The model has given its answer. */
-  finish(): void {
+  finish(answer: string): void {
     this.#isFinished = true;
-    this.session.ledger.takeInterrupted();
+    this.session.ledger.markAnswered(answer);
   }
 
   async answer(
@@ -77,10 +76,10 @@ export class SdkCall {
     await this.begin(messages);
     // An approved call runs before the first step. The request that made it is in the messages.
     const step = this.#step ?? pastStep(this.session, toTranscript(messages), indexOfCall(messages, id));
-    const result = await step.call(tool, args, { callId: id, signal: abortSignal });
+    // Marked first, as `onAbort` may save the state while the tool is still running.
     this.#made.push({ id, tool });
     this.session.ledger.markInterrupted({ id, tool });
-    return result;
+    return step.call(tool, args, { callId: id, signal: abortSignal });
   }
 }
 

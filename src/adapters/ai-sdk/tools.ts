@@ -44,7 +44,11 @@ export function explainMistakes(
     const isRefused = call.toolNames.has(toolName)
       ? 'problem' in parseArgs(input)
       : !Object.hasOwn(tools, toolName);
-    if (isRefused) error.message = await call.answer(toolName, input, { toolCallId, messages });
+    if (isRefused) {
+      const message = await call.answer(toolName, input, { toolCallId, messages });
+      // `ai` 6 reads the one and `ai` 7 the other.
+      Object.assign(error, { message, toString: () => message });
+    }
     return null;
   };
 }

@@ -1,8 +1,8 @@
 import { stepCountIs, type ToolSet } from 'ai';
 import { type Conversation, sessionOf } from '../../core/conversation/conversation.js';
 import { possibleToolNames } from '../../core/conversation/tool-names.js';
-import { completeToolCalls } from './messages.js';
 import { resolveModel, steerModel } from './model.js';
+import { completeToolCalls } from './open-calls.js';
 import { SdkCall } from './sdk-call.js';
 import type { OptionHints, SdkOptions } from './sdk-types.js';
 import { explainMistakes, registerTools } from './tools.js';

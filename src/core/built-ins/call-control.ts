@@ -3,7 +3,7 @@ import { type Call, runOnce } from '../conversation/answer-call.js';
 import type { StepScope } from '../conversation/step.js';
 import { clip } from '../text/clip.js';
 import { compileTool } from '../tools/compile-tool.js';
-import { rejected } from '../tools/results.js';
+import { isErrorResult, rejected } from '../tools/results.js';
 import type { ToolCall } from '../tools/tool.js';
 import { type BuiltIn, objectSchema, optionalText } from './built-in.js';
 
@@ -66,16 +66,25 @@ export const endCall: BuiltIn = {
   },
 };
 
-/** Runs a host's callback as a handler: once, under a timeout, with any exception kept from the model. */
-function runCallback(
+/**
+ * Runs a host's callback as a handler: under a timeout, with any exception kept from the model.
+ * One at a time, and none after one that took the caller away: hanging up would drop a transfer.
+ */
+async function runCallback(
   scope: StepScope,
   call: Call,
   callback: (toolCall: ToolCall) => Promise<object>,
 ): Promise<string> {
+  const { session } = scope;
+  const self = `${call.tool} ${call.id}`;
+  session.leavingBy ??= self;
+  if (session.leavingBy !== self) return rejected('The call is already being ended or transferred.');
+
   const handler = (_args: unknown, toolCall: ToolCall): Promise<object> => callback(toolCall);
-  return runOnce(
-    scope,
-    compileTool({ name: call.tool, handler, timeoutMs: CALLBACK_TIMEOUT_MS }, call.tool),
-    call,
-  );
+  const tool = compileTool({ name: call.tool, handler, timeoutMs: CALLBACK_TIMEOUT_MS }, call.tool);
+  const result = await runOnce(scope, tool, call);
+  // After a warm transfer the agent is still on the line, and may hang up.
+  const isStillOn = isErrorResult(result) || call.args.mode === 'warm';
+  if (isStillOn && session.leavingBy === self) session.leavingBy = undefined;
+  return result;
 }

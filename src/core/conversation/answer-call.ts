@@ -46,7 +46,9 @@ function dispatch(scope: StepScope, request: Omit<Call, 'args'>, input: unknown)
   const name = request.tool;
   if (request.signal.aborted) return session.ledger.resultOf(request) ?? NOT_STARTED;
   if (session.state.handoffs.length > scope.handoffCount + Number(scope.handedOff)) {
-    return rejected('Another agent has the conversation now. Use its tools.');
+    return rejected(
+      `Tool '${clip(name, 100)}' did not run: another agent has the conversation now. Use its tools.`,
+    );
   }
 
   const builtIn = builtInFor(scope, name);

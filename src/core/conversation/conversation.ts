@@ -53,6 +53,7 @@ export function startConversation(root: AgentSource, options: ConversationOption
     },
     async beginTurn(userText = '') {
       session.isBlank = false;
+      session.leavingBy = undefined;
       takeUpLatest(session);
       await preload(session, userText);
     },

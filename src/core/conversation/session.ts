@@ -30,8 +30,6 @@ export class Session {
   readonly state: State;
   readonly ledger: CallLedger;
   readonly listeners: Set<EventListener>;
-  /** Loaded skills whose text changed since the last step. */
-  readonly changedSinceStep = new Set<string>();
   /** The agent that has the conversation, and its definition for this turn. */
   source: AgentSource;
   definition: Definition;
@@ -39,6 +37,8 @@ export class Session {
   /** True until a turn or a step is taken, unless state was given: only then may messages be replayed. */
   isBlank: boolean;
   isSilent = false;
+  /** The call that is ending or transferring the conversation in this turn. */
+  leavingBy: string | undefined;
   #playbooks = new WeakMap<CompiledSkill, Playbook>();
   readonly #warned = new Set<string>();
 

@@ -25,6 +25,8 @@ export interface State extends ConversationState {
   /** Notes already sent, for adapters whose framework does not keep them. */
   placedNotes: PlacedNote[];
   readonly calls: CallRecord[];
+  /** The digests of the playbooks that the latest step carried, for its calls that wait for approval. */
+  lastCarried?: string[];
 }
 
 export interface LoadedEntry {
@@ -45,19 +47,24 @@ export interface RetiredEntry {
 
 export interface PlacedNote {
   readonly text: string;
-  /** The index of the message that it follows, and a key to find that message again after trimming. */
+  /** The index of the message that it follows, and keys for that message and the one before, to find it after trimming. */
   readonly after: number;
   readonly key: string;
+  readonly previousKey: string;
 }
 
 export interface CallRecord {
   readonly id: string;
   readonly tool: string;
   readonly argsDigest: string;
+  /** The start of the arguments. Absent once the call has aged out. */
+  args?: string;
   /** Absent while the call runs, and once it has aged out. */
   result?: string;
-  /** The turn was aborted, so the model may never have seen the result. */
+  /** The turn may have been cut short, and its messages lost. */
   interrupted?: boolean;
+  /** The end of the answer that followed. Messages that hold it show that the turn was not cut short. */
+  answerEnd?: string;
 }
 
 export function newState(id: string): State {
@@ -81,7 +88,8 @@ const FIELD_CHECKS: Record<Exclude<keyof State, 'format'>, (value: unknown) => b
   loaded: listWith({ name: 'string', cause: 'string', digest: 'string' }),
   retired: listWith({ name: 'string', told: 'boolean' }),
   notices: isStringList,
-  placedNotes: listWith({ text: 'string', after: 'number', key: 'string' }),
+  placedNotes: listWith({ text: 'string', after: 'number', key: 'string', previousKey: 'string' }),
+  lastCarried: (value) => value === undefined || isStringList(value),
   calls: listWith({ id: 'string', tool: 'string', argsDigest: 'string' }),
 };
 

@@ -47,9 +47,9 @@ export function takeStep(session: Session, history: History): Step {
   const plan = currentPlan(session);
   for (const compromise of plan.compromises) session.warnOnce('provider_limit', compromise);
   const notes = takeNotes(session, plan.inMessages, history);
-  session.changedSinceStep.clear();
   session.isBlank = false;
   const carried = [...plan.layered, ...plan.inMessages];
+  session.state.lastCarried = carried.map((skill) => session.playbookOf(skill).digest);
   return stepOf(session, plan, { carried, notes, history: history && [...history, ...notes] });
 }
 
@@ -73,6 +73,7 @@ export function stepOf(
   session: Session,
   { instructions, tools }: Plan,
   { carried, notes, history }: Pick<StepScope, 'carried' | 'history'> & Pick<Step, 'notes'>,
+  handoffCount: number = session.state.handoffs.length,
 ): Step {
   const scope: StepScope = {
     session,
@@ -81,7 +82,7 @@ export function stepOf(
     carried,
     history,
     delivered: new Set(),
-    handoffCount: session.state.handoffs.length,
+    handoffCount,
     handedOff: false,
   };
   const step: Step = {

@@ -49,7 +49,6 @@ function updateEntry(session: Session, entry: LoadedEntry, skill: CompiledSkill)
   if (previous.digest === digest && previous.version === version) return;
 
   if (previous.digest !== digest) {
-    session.changedSinceStep.add(name);
     // A playbook that travels as a message is sent again, under its own heading.
     if (entry.sentDigest === undefined && session.definition.settings.delivery === 'prompt') {
       session.state.notices.push(

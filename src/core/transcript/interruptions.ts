@@ -12,8 +12,14 @@ export function reportInterrupted(session: Session, transcript: Transcript): voi
   const interrupted = session.ledger.takeInterrupted();
   if (interrupted.length === 0) return;
   const answered = new Set(transcript.flatMap(({ results = [] }) => results.map(({ callId }) => callId)));
-  for (const call of interrupted.filter(({ id }) => !answered.has(id))) {
-    const result = clip(session.ledger.resultOf(call) ?? '', MAX_REPORTED_LENGTH);
-    session.state.notices.push(`Before you were interrupted, you called ${call.tool}. Its result: ${result}`);
+  const sincePreviousTurn = transcript.slice(0, -1).findLastIndex(({ role }) => role === 'user') + 1;
+  const spoken = transcript.slice(sincePreviousTurn).filter(({ role }) => role === 'assistant');
+  for (const { id, tool, args, answerEnd } of interrupted) {
+    if (answered.has(id) || (answerEnd && spoken.some(({ text }) => text?.includes(answerEnd)))) continue;
+    const result = clip(session.ledger.resultOf({ id, tool }) ?? '', MAX_REPORTED_LENGTH);
+    const detail = args && args !== '{}' ? ` with ${args}` : '';
+    session.state.notices.push(
+      `Before you were interrupted, you called ${tool}${detail}. Its result: ${result}`,
+    );
   }
 }

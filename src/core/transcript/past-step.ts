@@ -2,8 +2,9 @@ import { loadStatus } from '../built-ins/load-skill.js';
 import { presenceOf } from '../conversation/notes.js';
 import type { Session } from '../conversation/session.js';
 import { currentPlan, type Step, stepOf } from '../conversation/step.js';
+import { isErrorResult } from '../tools/results.js';
 import { historyOf, relocate } from './placed-notes.js';
-import { type Transcript, textsOf } from './transcript.js';
+import type { Transcript } from './transcript.js';
 
 /**
  * The step that produced the message at `index`, for a call that runs later, as after an approval.
@@ -12,12 +13,20 @@ import { type Transcript, textsOf } from './transcript.js';
 export function pastStep(session: Session, transcript: Transcript, index: number): Step {
   const plan = currentPlan(session);
   const history = historyOf(transcript.slice(0, index), relocate(session.state.placedNotes, transcript));
-  const since = new Set(transcript.slice(index).flatMap(textsOf));
+  const since = transcript.slice(index).flatMap(({ results = [] }) => results);
+  // Without saved state, the messages are all there is to go by.
+  const { lastCarried } = session.state;
   const carried = [
-    ...plan.layered.filter(
-      ({ name }) => !since.has(loadStatus(name, true)) && !session.changedSinceStep.has(name),
-    ),
+    ...plan.layered.filter(({ name }) => !since.some(({ output }) => output === loadStatus(name, true))),
     ...plan.inMessages.filter((skill) => presenceOf(session, skill, history) === 'present'),
-  ];
-  return stepOf(session, plan, { carried, history, notes: [] });
+  ].filter((skill) => lastCarried?.includes(session.playbookOf(skill).digest) ?? true);
+
+  // A tool of the same name on the new agent is not the one that was approved.
+  const handedOff = since.some(({ tool, output }) => tool === 'handoff_to' && !isErrorResult(output));
+  return stepOf(
+    session,
+    plan,
+    { carried, history, notes: [] },
+    session.state.handoffs.length - Number(handedOff),
+  );
 }

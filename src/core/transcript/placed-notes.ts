@@ -1,6 +1,7 @@
 import type { Session } from '../conversation/session.js';
 import type { PlacedNote } from '../conversation/state.js';
 import { type Step, takeStep } from '../conversation/step.js';
+import { lazy } from '../values.js';
 import { reportInterrupted } from './interruptions.js';
 import { keyOf, type Transcript, textsOf } from './transcript.js';
 
@@ -28,7 +29,9 @@ export function placeNotes(
   after: number,
   notes: readonly string[],
 ): void {
-  for (const text of notes) session.state.placedNotes.push({ text, after, key: keyOf(transcript[after]) });
+  if (notes.length === 0) return;
+  const place = { after, key: keyOf(transcript[after]), previousKey: keyOf(transcript[after - 1]) };
+  for (const text of notes) session.state.placedNotes.push({ text, ...place });
 }
 
 export function historyOf(transcript: Transcript, notes: readonly PlacedNote[]): string[] {
@@ -41,13 +44,15 @@ export function historyOf(transcript: Transcript, notes: readonly PlacedNote[]):
 
 /** A note whose message was trimmed or edited goes with it. If it held a playbook, the step sends that again. */
 export function relocate(notes: readonly PlacedNote[], transcript: Transcript): PlacedNote[] {
-  let keys: string[] | undefined;
+  const keys = lazy(() => transcript.map(keyOf));
   return notes.flatMap((note) => {
-    if (keyOf(transcript[note.after]) === note.key) return [note];
-    keys ??= transcript.map(keyOf);
+    // Callers repeat themselves, so "Yes." is known by what it answered, unless that has been trimmed.
+    const isPlace = (key: string, index: number): boolean =>
+      key === note.key && (index <= 0 || keyOf(transcript[index - 1]) === note.previousKey);
+    if (isPlace(keyOf(transcript[note.after]), note.after)) return [note];
     // Trimming moves a message to a lower index, so that is where to look first.
-    const earlier = keys.lastIndexOf(note.key, note.after);
-    const after = earlier >= 0 ? earlier : keys.indexOf(note.key);
+    const earlier = keys().slice(0, note.after).findLastIndex(isPlace);
+    const after = earlier >= 0 ? earlier : keys().findIndex(isPlace);
     return after >= 0 ? [{ ...note, after }] : [];
   });
 }

@@ -42,7 +42,14 @@ function replayResult(session: Session, result: TranscriptResult, corrections: C
   const loaded = nameLoadedBy(result);
   if (loaded !== undefined) replayLoad(session, loaded, result, corrections);
   const target = result.tool === 'handoff_to' ? nameIn(result, 'name') : undefined;
-  if (target !== undefined) handOff(session, target);
+  if (target === undefined) return;
+
+  // The host's loads were made for this request, so they outlast a handoff from an earlier one.
+  const byHost = session.state.loaded.filter(({ cause }) => cause === 'host');
+  handOff(session, target);
+  for (const skill of byHost.map(({ name }) => session.definition.skills.get(name))) {
+    if (skill) loadSkill(session, skill, 'host');
+  }
 }
 
 function replayLoad(
@@ -68,7 +75,7 @@ function replayLoad(
 }
 
 /** The skill that a result loaded, if it is the result of a load that succeeded. */
-export function nameLoadedBy(result: TranscriptResult): string | undefined {
+function nameLoadedBy(result: TranscriptResult): string | undefined {
   const loader = Object.values(LOADERS).find(({ tool }) => tool === result.tool);
   return loader && nameIn(result, loader.argument);
 }

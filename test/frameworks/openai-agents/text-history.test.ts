@@ -142,7 +142,9 @@ describe.each([{ stream: false }, { stream: true }])('an abort: %o', ({ stream }
       await Promise.all([skilled.run('Wait.', held), ended]);
       expect(seen()[3].texts).toEqual([
         'Wait.',
-        expect.stringContaining('you called process_refund. Its result: {"done":"process_refund"}'),
+        expect.stringContaining(
+          'you called process_refund with {"amount":20}. Its result: {"done":"process_refund"}',
+        ),
         expect.stringMatching(/you called slow\..*may or may not have taken effect/),
         expect.stringContaining(REFUND_TEXT),
       ]);

@@ -1,0 +1,81 @@
+import { isErrorResult } from '../../core/tools/results.js';
+import type { Corrections } from '../../core/transcript/replay.js';
+import { isRecord } from '../../core/values.js';
+import { textOf } from './messages.js';
+import type { PromptMessage } from './sdk-types.js';
+
+type ResultPart = Extract<
+  Extract<PromptMessage, { role: 'tool' }>['content'][number],
+  { type: 'tool-result' }
+>;
+
+/** Undoes what the SDK makes of a call that it could not parse. */
+export function tidyMistakes(prompt: PromptMessage[]): PromptMessage[] {
+  const withObjectInputs = prompt.map((message) => {
+    if (message.role !== 'assistant') return message;
+    // Anthropic refuses every later request if a `null` or a list stays as a call's input.
+    const content = message.content.map((part) =>
+      part.type === 'tool-call' && typeof part.input === 'object' && !isRecord(part.input)
+        ? { ...part, input: {} }
+        : part,
+    );
+    return { ...message, content };
+  });
+  // A provider would wrap the step's answer in a second layer of JSON.
+  return replaceResults(withObjectInputs, ({ output }) =>
+    output.type === 'error-text' && isRefusal(output.value) ? output.value : undefined,
+  );
+}
+
+function isRefusal(text: string): boolean {
+  return isErrorResult(text) && text.includes('"status":"rejected"');
+}
+
+export function applyCorrections(prompt: PromptMessage[], corrections: Corrections): PromptMessage[] {
+  if (corrections.size === 0) return prompt;
+  const byOriginal = new Map(
+    [...corrections].map(([{ callId, output }, value]) => [`${callId} ${output}`, value]),
+  );
+  return replaceResults(prompt, ({ toolCallId, output }) =>
+    byOriginal.get(`${toolCallId} ${textOf(output)}`),
+  );
+}
+
+function replaceResults(
+  prompt: PromptMessage[],
+  textFor: (part: ResultPart) => string | undefined,
+): PromptMessage[] {
+  return prompt.map((message) => {
+    if (message.role !== 'tool') return message;
+    const content = message.content.map((part) => {
+      const value = part.type === 'tool-result' && textFor(part);
+      return value ? { ...part, output: { type: 'text' as const, value } } : part;
+    });
+    return { ...message, content };
+  });
+}
+
+/** Puts the instructions before the caller's system text, and each note after its message. */
+export function weavePrompt(
+  prompt: readonly PromptMessage[],
+  instructions: string,
+  notesAfter: ReadonlyMap<number, readonly string[]>,
+): PromptMessage[] {
+  const notesAt = (index: number): PromptMessage[] =>
+    (notesAfter.get(index) ?? []).map((text) => ({ role: 'user', content: [{ type: 'text', text }] }));
+
+  let index = 0;
+  const woven = prompt.flatMap((message) =>
+    message.role === 'system'
+      ? [message]
+      : [...(index === 0 ? notesAt(-1) : []), message, ...notesAt(index++)],
+  );
+  if (index === 0) woven.push(...notesAt(-1));
+
+  const [first, ...rest] = woven;
+  if (instructions === '') return woven;
+  // One system message, as some chat templates refuse a second.
+  if (first?.role === 'system')
+    return [{ ...first, content: `${instructions}\n\n${first.content}` }, ...rest];
+  return [{ role: 'system', content: instructions }, ...woven];
+}
