@@ -121,3 +121,10 @@ describe.each([false, true])('an update that the server refuses (null event_id: 
     expect(codes('error')).toEqual(['request_too_large']);
   });
 });
+
+it("sends an update again after the server's own errors, with the limit as it was", async () => {
+  const started = await startCall();
+  started.server.session.failingUpdates = 3;
+  expect((await loadAndRefund(started)).instructions).toContain(REFUND_TEXT);
+  expect([started.server.session.failingUpdates < 0, started.codes('warning')]).toEqual([true, []]);
+});

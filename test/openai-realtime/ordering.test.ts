@@ -104,7 +104,7 @@ describe('a response that the server starts before our update arrives', () => {
     await server.session.settle();
     const [next, ...more] = await requestsAfter(() => server.session.deliver());
     expect([next.instructions, more, runs]).toEqual(['You are billing.', [], []]);
-    expect(next.results.stale).toContain('Another agent has the conversation');
+    expect(next.results.stale).toContain('another agent has the conversation');
   });
 });
 
@@ -214,6 +214,15 @@ describe('the end of a call', () => {
     const { speak, sent } = await startCall({ conversation });
     await speak(calls(last));
     expect(sent()).toEqual(['output a']);
+  });
+
+  it('does not come when the caller cuts in on the goodbye', async () => {
+    const ends = [];
+    const { server, speak } = await startCall({ conversation: { onEnd: (request) => ends.push(request) } });
+    await speak('wait');
+    server.session.active.call({ name: 'end_call', id: 'bye' });
+    const [next] = await speak(DONE);
+    expect([next.results.bye, ends]).toEqual([expect.stringContaining('did nothing'), []]);
   });
 
   it('has one after a warm transfer, and after a hang-up that failed', async () => {

@@ -32,6 +32,8 @@ let lastId = 0;
 
 export class ScriptedSession {
   readonly id = this.newId('sess');
+  /** How many of the next updates meet a fault of the server's own. */
+  failingUpdates = 0;
   config: Config = { type: 'realtime', instructions: 'Be witty.', tools: [] };
   items: ConversationItem[] = [];
   window = 28_224;
@@ -155,7 +157,12 @@ export class ScriptedSession {
     const isFirst = !this.received.some((other) => other !== event && other.type === 'session.update');
     this.#require(fields.type === 'realtime', 'an update without session.type');
     this.#require(new Set(names).size === names.length, 'a tool declared twice');
-    if (tokens > this.#script.maxTokens) {
+    if (this.failingUpdates-- > 0) {
+      this.emit({
+        type: 'error',
+        error: { type: 'server_error', message: 'Try again.', event_id: event.event_id },
+      });
+    } else if (tokens > this.#script.maxTokens) {
       const message = `Instructions cannot be longer than ${this.#script.maxTokens} tokens, you have provided ${tokens} tokens.`;
       this.refuse(event, 'invalid_value', message, 'session.instructions');
     } else if (badTool)

@@ -97,7 +97,12 @@ function onResponseDone(call: CallState, response: ServerResponse): void {
   if (response.status === 'completed') {
     for (const { kind, callId = '' } of done.view.items) if (kind === 'output') calls.unheard.delete(callId);
   }
-  const toolCalls = output.filter(({ type }) => type === 'function_call');
+  // A caller who cuts in on the goodbye has more to say.
+  const isCutShort = ({ name }: ServerItem): boolean =>
+    response.status === 'cancelled' && name === 'end_call';
+  const toolCalls = output
+    .filter(({ type }) => type === 'function_call')
+    .map((item) => (isCutShort(item) ? { ...item, status: 'incomplete' } : item));
   if (toolCalls.length === 0) return;
 
   for (const item of toolCalls) context.onAdded(item);

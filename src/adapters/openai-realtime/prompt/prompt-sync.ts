@@ -7,6 +7,8 @@ import { keyOfTool, newId, type Send, type WireTool } from '../wire/client-event
 import type { ServerError, ServerSession } from '../wire/server-events.js';
 import type { HostSettings } from './host-settings.js';
 
+const MAX_SERVER_ERRORS = 5;
+
 /** The instructions and tools of one `session.update`. */
 export interface Prompt {
   readonly step: Step;
@@ -27,6 +29,7 @@ export class PromptSync {
   readonly #maxTokens: number;
   /** Set below the estimate of each update that the server refuses. */
   #ceiling = Infinity;
+  #serverErrors = 0;
   #retried?: string;
   #hopeless?: string;
 
@@ -70,6 +73,7 @@ export class PromptSync {
   onUpdated(actual: ServerSession): boolean {
     if (this.pending && matches(this.pending.prompt, actual)) {
       this.confirmed = this.pending.prompt;
+      this.#serverErrors = 0;
       this.pending = undefined;
       return false;
     }
@@ -89,11 +93,13 @@ export class PromptSync {
   }
 
   /** Has the next step make the core's next compromise. Returns an error once there is none left. */
-  onRefused({ message }: ServerError): SkillcueError | undefined {
+  onRefused({ type, code, message }: ServerError): SkillcueError | undefined {
     if (!this.pending) return undefined;
     const { step, json } = this.pending.prompt;
     const session = this.#session;
     this.pending = undefined;
+    // The server's own trouble says nothing about the update.
+    if ([type, code].includes('server_error') && this.#serverErrors++ < MAX_SERVER_ERRORS) return undefined;
     const isTooLarge = /\btokens\b/.test(message);
     if (!isTooLarge && this.#retried !== json) {
       this.#retried = json;
@@ -118,6 +124,7 @@ export class PromptSync {
     this.confirmed = undefined;
     this.pending = undefined;
     this.#hopeless = undefined;
+    this.#ceiling = Infinity;
   }
 }
 

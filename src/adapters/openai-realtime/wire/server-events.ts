@@ -19,6 +19,7 @@ export type ServerEvent =
     };
 
 export interface ServerError {
+  type?: string;
   message: string;
   code?: string | null;
   param?: string | null;
