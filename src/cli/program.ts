@@ -2,11 +2,15 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addAccessCommands } from './access/commands.js';
 import { addChatCommand } from './chat/commands.js';
+import { addCheckCommands } from './checks/commands.js';
 import { createRunner, DEFAULT_DATA_DIR, notBlank } from './command.js';
 import { addFolderCommands } from './folders/commands.js';
+import { addOperationCommands } from './operations/commands.js';
 import { addReleaseCommands } from './releases/commands.js';
 import { addServeCommand } from './serve/commands.js';
+import { addSharingCommands } from './sharing/commands.js';
 import type { Terminal } from './terminal/terminal.js';
+import { addWorkerCommands } from './workers/commands.js';
 
 const MORE_HELP = `
 Environment:
@@ -34,9 +38,13 @@ export function createProgram(terminal: Terminal, args: readonly string[]): Comm
   const run = createRunner(program, terminal);
   addServeCommand(program.commandsGroup('Run:'), run);
   addChatCommand(program, run);
-  addFolderCommands(program.commandsGroup('Skill folders:'), run);
+  addSharingCommands(program, run);
+  addCheckCommands(program.commandsGroup('Skill folders:'), run);
+  addFolderCommands(program, run);
   addReleaseCommands(program.commandsGroup('Skills and agents:'), run);
+  addWorkerCommands(program, run);
   addAccessCommands(program.commandsGroup('Access:'), run);
+  addOperationCommands(program.commandsGroup('Operations:'), run);
   // `rollback refunds --version 2` must fail, not print our version and pass for a success.
   const namesCommand = program.commands.some((command) => args.includes(command.name()));
   return namesCommand ? program : program.version(version);

@@ -3,6 +3,7 @@ import { closeDatabase, openDatabase } from './db/database.js';
 import { createApp } from './http/app.js';
 import { type Listener, listen } from './http/listener.js';
 import { bootstrap, checkAdminKey } from './organizations/organizations.js';
+import type { Services } from './services.js';
 import { RevisionFeed } from './sync/revision-feed.js';
 
 export const DEFAULT_PORT = 4700;
@@ -18,6 +19,8 @@ export interface ServerOptions {
   adminKey?: string;
   /** Default: `'info'`, one line for each request. */
   logLevel?: 'info' | 'error' | 'silent';
+  /** The operator's settings, such as model providers. Default: `process.env`. */
+  env?: Readonly<Record<string, string | undefined>>;
   /** Takes the log's JSON lines. Default: standard error. */
   log?: { write(line: string): void };
 }
@@ -39,16 +42,29 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const feed = new RevisionFeed(db);
   const logger = pino({ level: logLevel }, options.log ?? process.stderr);
 
+  const stopping = new AbortController();
+  const flushes: (() => Promise<void> | void)[] = [];
+  const services: Services = {
+    db,
+    feed,
+    logger,
+    env: options.env ?? process.env,
+    closing: stopping.signal,
+    onClose: (flush) => void flushes.push(flush),
+  };
+
   let listener: Listener | undefined;
   let closing: Promise<void> | undefined;
   async function shutDown(): Promise<void> {
+    stopping.abort();
     feed.close();
     await listener?.close();
+    for (const flush of flushes) await flush();
     await closeDatabase(db);
   }
   try {
     // The port comes first: failing on it after making the key would lose that key unseen.
-    listener = await listen(createApp(db, feed, logger), port, host);
+    listener = await listen(createApp(services), port, host);
     const created = await bootstrap(db, adminKey);
     return {
       url: listener.url,

@@ -3,17 +3,6 @@ import { examples, notBlank, type Runner } from '../command.js';
 
 export function addFolderCommands(program: Command, run: Runner): void {
   program
-    .command('check')
-    .summary('find problems in skill folders')
-    .description(
-      "Reports problems in skill folders, what the registry would refuse, and the catalog's size. Needs no registry.",
-    )
-    .argument('<dir>', "a folder of skills, or one skill's folder", notBlank)
-    .option('--strict', 'fail on warnings too')
-    .addHelpText('after', examples('check ./skills', 'check ./skills/refunds --strict'))
-    .action(run(async () => (await import('./check.js')).check));
-
-  program
     .command('import')
     .summary('save skill folders to the registry')
     .description(

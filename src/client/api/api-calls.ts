@@ -1,4 +1,3 @@
-import type { KeyInput } from '../../protocol/access.js';
 import type { AddSkillsInput, AgentDraft, AgentInput } from '../../protocol/agents.js';
 import { digest } from '../../protocol/digest.js';
 import type { PageQuery } from '../../protocol/fields.js';
@@ -8,11 +7,16 @@ import { agentRoutes } from '../../protocol/routes/agent-routes.js';
 import { promptBlockRoutes } from '../../protocol/routes/prompt-block-routes.js';
 import { serviceRoutes } from '../../protocol/routes/service-routes.js';
 import { skillRoutes } from '../../protocol/routes/skill-routes.js';
-import { fileRoutes, syncRoutes } from '../../protocol/routes/sync-routes.js';
+import { fileRoutes } from '../../protocol/routes/sync-routes.js';
 import type { ImportInput, SkillInput, SkillPatch } from '../../protocol/skills.js';
 import { RegistryError } from '../registry-error.js';
+import { chatCalls } from './chat-calls.js';
+import { checkCalls } from './check-calls.js';
+import { sharingCalls } from './sharing-calls.js';
 import type { Transport, WriteOptions } from './transport.js';
+import { usageCalls } from './usage-calls.js';
 import { versionedCalls } from './versioned-calls.js';
+import { workerCalls } from './worker-calls.js';
 
 export function apiCalls(transport: Transport) {
   return {
@@ -59,25 +63,14 @@ export function apiCalls(transport: Transport) {
         });
       },
     },
-    keys: {
-      list: (query?: PageQuery) => transport.call(keyRoutes.list, { query }),
-      create: (body: KeyInput) => transport.call(keyRoutes.create, { body }),
-      revoke: (id: string) => transport.call(keyRoutes.revoke, { id }),
-    },
     audit: {
       list: (query?: PageQuery & { target_id?: string }) => transport.call(auditRoutes.list, { query }),
     },
-    /** The reads that live agents are made of. */
-    sync: {
-      revision: (query: { after?: string; wait?: number } = {}) =>
-        transport.call(syncRoutes.revision, {
-          query,
-          timeoutMs: transport.timeoutMs + (query.wait ?? 0) * 1000,
-        }),
-      snapshot: (idOrName: string) => transport.call(syncRoutes.snapshot, { id: idOrName }),
-      versions: (ids: string[]) => transport.call(syncRoutes.versions, { body: { ids } }),
-      texts: (sha256: string[]) => transport.call(syncRoutes.texts, { body: { sha256 } }),
-    },
+    ...workerCalls(transport),
+    ...checkCalls(transport),
+    ...chatCalls(transport),
+    ...usageCalls(transport),
+    ...sharingCalls(transport),
     me: () => transport.call(keyRoutes.me),
     health: () => transport.call(serviceRoutes.health),
     openapi: () => transport.call(serviceRoutes.openapi),

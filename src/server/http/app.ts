@@ -5,19 +5,26 @@ import type { Route } from '../../protocol/routes/route.js';
 import { serviceRoutes } from '../../protocol/routes/service-routes.js';
 import { mountAgents } from '../agents/routes.js';
 import { mountAudit } from '../audit/routes.js';
-import type { Db } from '../db/tables.js';
+import { mountChat } from '../chat/routes.js';
+import { mountChecks } from '../checks/routes.js';
+import { mountConsole } from '../console/routes.js';
 import { mountFiles } from '../files/routes.js';
 import { mountKeys } from '../keys/routes.js';
 import { mountPromptBlocks } from '../prompt-blocks/routes.js';
 import { quote, Refusal } from '../refusal.js';
+import type { Services } from '../services.js';
+import { mountSessions } from '../sessions/routes.js';
+import { mountSharing } from '../sharing/routes.js';
 import { mountSkills } from '../skills/routes.js';
-import type { RevisionFeed } from '../sync/revision-feed.js';
 import { mountSync } from '../sync/routes.js';
+import { mountUsage } from '../usage/routes.js';
+import { mountWorkers } from '../workers/routes.js';
 import { describeApi } from './openapi.js';
 import { asRefusal, problemResponse } from './problem.js';
 import { type Env, Router } from './router.js';
 
-export function createApp(db: Db, feed: RevisionFeed, logger: Logger): Hono<Env> {
+export function createApp(services: Services): Hono<Env> {
+  const { db, feed, logger } = services;
   const app = new Hono<Env>({ strict: false });
   app.use(traceRequests(logger));
 
@@ -26,9 +33,16 @@ export function createApp(db: Db, feed: RevisionFeed, logger: Logger): Hono<Env>
   mountFiles(router);
   mountPromptBlocks(router);
   mountAgents(router);
-  mountSync(router, feed);
-  mountKeys(router);
+  mountSync(router, services);
+  mountKeys(router, services);
   mountAudit(router);
+  mountWorkers(router, services);
+  mountChecks(router, services);
+  mountChat(router, services);
+  mountUsage(router, services);
+  mountSessions(router, services);
+  mountSharing(router, services);
+  mountConsole(router, services);
   router.open(serviceRoutes.health, async () => {
     await db.selectFrom('schema_version').selectAll().execute();
     return { status: 'ok' as const };

@@ -5,9 +5,9 @@ import { API_LIMITS } from '../../protocol/limits.js';
 import type { AnswerOf, BodyOf, QueryOf, Route } from '../../protocol/routes/route.js';
 import { type Change, write } from '../audit/change.js';
 import type { Db } from '../db/tables.js';
-import { authenticate } from '../keys/keys.js';
 import { Refusal, validate } from '../refusal.js';
 import { type Caller, requireRole, type Scope } from '../scope.js';
+import { identifyCaller } from '../sessions/identify-caller.js';
 import { matchesTag } from '../versioning/resources.js';
 import { readJson } from './json-body.js';
 
@@ -35,7 +35,7 @@ export class Router {
   readonly routes: Route[] = [];
 
   constructor(
-    private readonly app: Hono<Env>,
+    readonly app: Hono<Env>,
     private readonly db: Db,
     private readonly onCommit: (organizationId: string) => void,
   ) {}
@@ -72,7 +72,7 @@ export class Router {
 
   async #admit<R extends Route>(route: R, context: Context<Env>): Promise<Input<R>> {
     const { req: request } = context;
-    const identify = () => authenticate(this.db, request.header('authorization'));
+    const identify = () => identifyCaller(this.db, request);
     const caller = await identify();
     context.set('caller', caller);
     requireRole(caller, route.role ?? 'admin', `${route.method} ${route.path}`);

@@ -2,9 +2,10 @@ import { keyRoutes } from '../../protocol/routes/access-routes.js';
 import { readPage } from '../db/paging.js';
 import type { Router } from '../http/router.js';
 import { selectOrganizations } from '../organizations/organizations.js';
+import type { Services } from '../services.js';
 import { createKey, revokeKey, selectKeys } from './keys.js';
 
-export function mountKeys(router: Router): void {
+export function mountKeys(router: Router, _services: Services): void {
   router.read(keyRoutes.me, async (scope) => ({
     organization: await selectOrganizations(scope.db)
       .where('id', '=', scope.caller.organizationId)

@@ -1,10 +1,10 @@
 import { syncRoutes } from '../../protocol/routes/sync-routes.js';
 import { readTexts } from '../files/files.js';
 import type { Router } from '../http/router.js';
-import type { RevisionFeed } from './revision-feed.js';
+import type { Services } from '../services.js';
 import { readSkillVersions, snapshotOf } from './snapshot.js';
 
-export function mountSync(router: Router, feed: RevisionFeed): void {
+export function mountSync(router: Router, { feed }: Services): void {
   router.handle(syncRoutes.revision, ({ caller, query, signal }) =>
     feed.wait(caller.organizationId, query.after, (query.wait ?? 0) * 1000, signal),
   );

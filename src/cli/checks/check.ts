@@ -2,9 +2,9 @@ import { SkillcueError } from '../../core/errors.js';
 import { createCatalog } from '../../core/skills/catalog.js';
 import { type CompiledSkill, compileSkill } from '../../core/skills/compile-skill.js';
 import type { Context } from '../command.js';
+import { acceptableInput, isError, problemLines, readFolder } from '../folders/read-folder.js';
 import { counted, nameList } from '../terminal/format.js';
 import { EXIT, type Report } from '../terminal/terminal.js';
-import { acceptableInput, isError, problemLines, readFolder } from './read-folder.js';
 
 export async function check(
   { terminal }: Context,

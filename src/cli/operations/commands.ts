@@ -1,0 +1,4 @@
+import type { Command } from 'commander';
+import type { Runner } from '../command.js';
+
+export function addOperationCommands(_program: Command, _run: Runner): void {}

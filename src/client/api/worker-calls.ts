@@ -1,0 +1,26 @@
+import type { KeyInput } from '../../protocol/access.js';
+import type { PageQuery } from '../../protocol/fields.js';
+import { keyRoutes } from '../../protocol/routes/access-routes.js';
+import { syncRoutes } from '../../protocol/routes/sync-routes.js';
+import type { Transport } from './transport.js';
+
+export function workerCalls(transport: Transport) {
+  return {
+    keys: {
+      list: (query?: PageQuery) => transport.call(keyRoutes.list, { query }),
+      create: (body: KeyInput) => transport.call(keyRoutes.create, { body }),
+      revoke: (id: string) => transport.call(keyRoutes.revoke, { id }),
+    },
+    /** The reads that live agents are made of. */
+    sync: {
+      revision: (query: { after?: string; wait?: number } = {}) =>
+        transport.call(syncRoutes.revision, {
+          query,
+          timeoutMs: transport.timeoutMs + (query.wait ?? 0) * 1000,
+        }),
+      snapshot: (idOrName: string) => transport.call(syncRoutes.snapshot, { id: idOrName }),
+      versions: (ids: string[]) => transport.call(syncRoutes.versions, { body: { ids } }),
+      texts: (sha256: string[]) => transport.call(syncRoutes.texts, { body: { sha256 } }),
+    },
+  };
+}

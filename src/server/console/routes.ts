@@ -1,0 +1,4 @@
+import type { Router } from '../http/router.js';
+import type { Services } from '../services.js';
+
+export function mountConsole(_router: Router, _services: Services): void {}

@@ -1,0 +1,5 @@
+import type { ColumnTypes } from './column-types.js';
+
+export type UsageTables = object;
+
+export const usageSchema = (_types: ColumnTypes): string[] => [];
