@@ -18,7 +18,10 @@ export interface Agent {
 
 /** Builds an agent. Any mistake in the options throws a `SkillcueError` here, not in a conversation. */
 export function agent(options: AgentOptions): Agent {
-  return agentOf({ definition: buildDefinition(compileSettings(options), options, { live: false }) });
+  return agentOf({
+    definition: buildDefinition(compileSettings(options), options, { live: false }),
+    observers: new Set(),
+  });
 }
 
 export function agentOf(source: AgentSource): Agent {

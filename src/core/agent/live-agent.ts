@@ -20,7 +20,10 @@ export interface LiveAgent {
 
 export function createLiveAgent(options: AgentOptions): LiveAgent {
   const settings = compileSettings(options);
-  const source: AgentSource = { definition: buildDefinition(settings, options, { live: true }) };
+  const source: AgentSource = {
+    definition: buildDefinition(settings, options, { live: true }),
+    observers: new Set(),
+  };
   let serving = new Map((options.skills ?? []).map((skill) => [identity(skill), skill]));
 
   return {

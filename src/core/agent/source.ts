@@ -1,3 +1,4 @@
+import type { EventListener } from '../conversation/events.js';
 import { SkillcueError } from '../errors.js';
 import { innerLink } from '../inner.js';
 import type { Definition } from './definition.js';
@@ -7,6 +8,8 @@ export interface AgentSource {
   definition: Definition;
   /** Set once the agent takes no new conversations. */
   closedBy?: SkillcueError;
+  /** These hear the events of every conversation while this agent has it. */
+  readonly observers: Set<EventListener>;
 }
 
 const MAX_REACHABLE_AGENTS = 1000;

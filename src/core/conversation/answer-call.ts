@@ -37,7 +37,9 @@ export async function answerCall(
   }
   const durationMs = Date.now() - startedAt;
   const ok = !isErrorResult(result) && result !== scope.definition.settings.tools.get(tool)?.apology;
-  session.emit({ type: 'tool_call', tool, callId, args, result, ok, durationMs });
+  const by = scope.carried.find(({ toolNames }) => toolNames.includes(tool));
+  const unlocked = by && { skill: by.name, skillId: by.id, version: by.version };
+  session.emit({ type: 'tool_call', tool, callId, args, result, ok, durationMs, ...unlocked });
   return result;
 }
 

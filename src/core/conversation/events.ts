@@ -4,7 +4,13 @@ export type LoadCause = 'model' | 'preload' | 'host';
 
 /** What happens in a conversation, for logs, metrics and the host's own voice. */
 export type ConversationEvent =
-  | { readonly type: 'load'; readonly skill: string; readonly version?: number; readonly cause: LoadCause }
+  | {
+      readonly type: 'load';
+      readonly skill: string;
+      readonly skillId?: string;
+      readonly version?: number;
+      readonly cause: LoadCause;
+    }
   /** A newly published version replaced a loaded one. */
   | {
       readonly type: 'update';
@@ -23,6 +29,10 @@ export type ConversationEvent =
       readonly result: string;
       readonly ok: boolean;
       readonly durationMs: number;
+      /** The loaded skill that unlocked the tool, if one did. */
+      readonly skill?: string;
+      readonly skillId?: string;
+      readonly version?: number;
     }
   /** A tool is slow: speak `message`. The voice adapters do so themselves. */
   | { readonly type: 'reassurance'; readonly tool: string; readonly callId: string; readonly message: string }

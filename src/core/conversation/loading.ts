@@ -20,7 +20,7 @@ export function loadSkill(session: Session, skill: CompiledSkill, cause: LoadCau
     state.notices.push(`The skill '${name}' applies again. Follow its text in your instructions.`);
   }
   state.retired = state.retired.filter((retired) => retired.name !== name);
-  session.emit({ type: 'load', skill: name, version, cause });
+  session.emit({ type: 'load', skill: name, skillId: id, version, cause });
   const warning = sizeWarning(skill);
   if (warning) session.warnOnce('skill_oversized', warning);
   return 'loaded';

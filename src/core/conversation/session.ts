@@ -60,7 +60,7 @@ export class Session {
 
   emit(event: ConversationEvent): void {
     if (this.isSilent) return;
-    for (const listener of this.listeners) void notify(listener, event);
+    for (const listener of [...this.listeners, ...this.source.observers]) void notify(listener, event);
   }
 
   warnOnce(code: string, message: string): void {

@@ -27,7 +27,21 @@ interface SearchOptions {
   readonly onError: OnSearchError;
 }
 
+export interface RankOptions {
+  readonly limit: number;
+  /** Ranks as if the skill lacked this example or counter-example. */
+  readonly withoutExample?: { readonly skill: string; readonly text: string };
+}
+
+export interface Ranking {
+  /** Best first. */
+  readonly ranked: readonly { readonly skill: CompiledSkill; readonly score: number }[];
+  /** The one skill that the words clearly call for, if any. */
+  readonly clear?: CompiledSkill;
+}
+
 export interface SkillIndex {
+  rank(query: string, options: RankOptions): Promise<Ranking>;
   search(query: string, options: SearchOptions): Promise<SearchHit[]>;
   /** The one skill that a user's words clearly call for, if any. It reads no files. */
   pickClearly(userText: string): Promise<CompiledSkill | undefined>;
@@ -74,6 +88,25 @@ export function createSkillIndex(skills: readonly CompiledSkill[]): SkillIndex {
           ...(await locate(skill, matches.get(skill), weights, onError)),
         })),
       );
+    },
+
+    async rank(query, { limit, withoutExample: without }) {
+      const less = (texts: readonly string[]) => texts.filter((text) => text !== without?.text);
+      const cards = without
+        ? await buildCardIndex(
+            skills.map((skill) =>
+              skill.name === without.skill
+                ? { ...skill, examples: less(skill.examples), counterExamples: less(skill.counterExamples) }
+                : skill,
+            ),
+          )
+        : await cardIndex();
+      const ranked = [...cards(query)]
+        .map(([skill, score]) => ({ skill, score }))
+        .sort((a, b) => b.score - a.score);
+      const [best, second] = ranked;
+      const isClear = best && best.score >= Math.max(CLEAR_SCORE, CLEAR_LEAD * (second?.score ?? 0));
+      return { ranked: ranked.slice(0, limit), clear: isClear ? best.skill : undefined };
     },
 
     async pickClearly(userText) {
