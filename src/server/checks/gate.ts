@@ -6,3 +6,10 @@ export async function assertChecksPass(
   _scope: Scope,
   _going: { skill: Resource; version: VersionRow }[],
 ): Promise<void> {}
+
+/** The same for published skills that an agent's new active version has just gained. */
+export async function assertAdditionsPass(
+  _scope: Scope,
+  _agent: Resource,
+  _skillIds: string[],
+): Promise<void> {}

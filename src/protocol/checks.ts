@@ -1,0 +1,119 @@
+import { z } from 'zod';
+import { id, listOf, text } from './fields.js';
+import { skillInput, skillPatch } from './skills.js';
+
+export const PREVIEW_LIMITS = { messageLength: 4096, ranked: 50, loaded: 20 } as const;
+
+const agentId = id.optional().describe('Check on this agent alone, whether or not it has the skill yet.');
+
+export const checkBody = z.strictObject({
+  version: z
+    .union([z.int().min(1).max(999_999_999), id])
+    .optional()
+    .describe('A number or an id. Default: the latest.'),
+  changes: skillPatch.optional().describe('Unsaved fields, laid over that version.'),
+  agent_id: agentId,
+});
+export type CheckInput = z.infer<typeof checkBody>;
+
+export const checkNewBody = z.strictObject({ skill: skillInput, agent_id: agentId });
+export type CheckNewInput = z.infer<typeof checkNewBody>;
+
+export const findingSchema = z
+  .object({
+    code: z.string(),
+    severity: z.enum(['error', 'warning', 'note']).describe('Only an error stops a gated publish.'),
+    is_new: z.boolean().describe('False when the live version has the same fault. An error is always new.'),
+    skill: z.string(),
+    agent: z
+      .string()
+      .nullable()
+      .describe("The agent's name. Null for a fault that is the same on any agent."),
+    other_skill: z.string().nullable(),
+    message: z.string(),
+    advice: z.string(),
+    requests: z.array(z.string()).describe('The first few of the examples that the message counts.'),
+  })
+  .meta({ id: 'Finding' });
+export type Finding = z.infer<typeof findingSchema>;
+
+const beforeAndAfter = z.object({ before: z.int().nullable(), after: z.int() });
+
+export const checkReportSchema = z
+  .object({
+    name: z.string(),
+    version: z.int().nullable().describe('Null for unsaved text.'),
+    live_version: z.int().nullable(),
+    ok: z.boolean().describe('No finding is an error.'),
+    required: z.boolean().describe('Whether an error stops a publish in this organization.'),
+    findings: z.array(findingSchema).describe('Errors first, and new faults before old ones.'),
+    estimated_tokens: z.object({
+      catalog_line: beforeAndAfter.describe('Sent on every step.'),
+      load: beforeAndAfter.describe('Sent once the skill is loaded.'),
+    }),
+    agents: z.array(
+      z.object({
+        agent_id: z.string(),
+        name: z.string(),
+        live: z.boolean().describe("Whether the agent's active version has the skill."),
+        checked: z.boolean().describe('False past the limit on agents for one check.'),
+        sampled: z.boolean().describe('Whether skills or examples were left out. A note says which.'),
+        examples: z.object({ tried: z.int(), reached: z.int() }),
+      }),
+    ),
+  })
+  .meta({ id: 'CheckReport' });
+export type CheckReport = z.infer<typeof checkReportSchema>;
+
+export const checkSettingsSchema = z.strictObject({
+  required: z.boolean().describe('Refuse to publish a version whose checks find an error.'),
+});
+export type CheckSettings = z.infer<typeof checkSettingsSchema>;
+
+export const previewBody = z.strictObject({
+  stage: z
+    .enum(['published', 'latest'])
+    .optional()
+    .describe("Default: published. `latest` is the agent's draft with each skill's latest version."),
+  message: text(PREVIEW_LIMITS.messageLength).optional().describe("A customer's words."),
+  load: listOf(id, PREVIEW_LIMITS.loaded).optional().describe('Names of skills to load first.'),
+  delivery: z.enum(['result', 'prompt']).optional().describe('Default: result.'),
+  preload: z.boolean().optional().describe('Whether the request has the preload. Default: true.'),
+  catalog_tokens: z.int().min(1).max(1_000_000).optional(),
+  limit: z.int().min(1).max(PREVIEW_LIMITS.ranked).optional().describe('Of the ranking. Default: 10.'),
+});
+export type PreviewInput = z.infer<typeof previewBody>;
+
+export const previewSchema = z
+  .object({
+    stage: z.enum(['published', 'latest']),
+    skills: z.int().describe('How many the agent has at this stage.'),
+    ranking: z.array(
+      z.object({
+        skill_id: z.string(),
+        name: z.string(),
+        version: z.int(),
+        description: z.string(),
+        score: z.number(),
+      }),
+    ),
+    preload: z.string().nullable().describe('The skill that the message clearly calls for.'),
+    request: z.object({
+      instructions: z.string(),
+      tools: z.array(
+        z.object({
+          name: z.string(),
+          description: z.string(),
+          parameters: z.record(z.string(), z.unknown()),
+        }),
+      ),
+      notes: z.array(z.string()),
+    }),
+    stand_in_tools: z
+      .array(z.string())
+      .describe("Tools in the request whose description and parameters only a worker's code knows."),
+    estimated_tokens: z.object({ instructions: z.int(), tools: z.int(), notes: z.int(), total: z.int() }),
+    warnings: z.array(z.object({ code: z.string(), message: z.string() })),
+  })
+  .meta({ id: 'Preview' });
+export type Preview = z.infer<typeof previewSchema>;
