@@ -5,6 +5,7 @@ import { ROLES } from './roles.js';
 export const keyInput = z.strictObject({
   name: label.describe('The person or service that holds the key. History shows it.'),
   role: z.enum(ROLES),
+  preview: z.boolean().optional().describe('Its workers get the latest version of each skill, for staging.'),
 });
 export type KeyInput = z.infer<typeof keyInput>;
 
@@ -13,6 +14,7 @@ export const keySchema = z
     id: z.string(),
     name: z.string(),
     role: z.enum(ROLES),
+    preview: z.boolean(),
     created_by: z.string(),
     created_at: timestamp,
     revoked_at: timestamp.nullable(),

@@ -2,6 +2,7 @@ import type { KeyInput } from '../../protocol/access.js';
 import type { PageQuery } from '../../protocol/fields.js';
 import { keyRoutes } from '../../protocol/routes/access-routes.js';
 import { syncRoutes } from '../../protocol/routes/sync-routes.js';
+import { workerRoutes } from '../../protocol/routes/worker-routes.js';
 import type { Transport } from './transport.js';
 
 export function workerCalls(transport: Transport) {
@@ -10,6 +11,12 @@ export function workerCalls(transport: Transport) {
       list: (query?: PageQuery) => transport.call(keyRoutes.list, { query }),
       create: (body: KeyInput) => transport.call(keyRoutes.create, { body }),
       revoke: (id: string) => transport.call(keyRoutes.revoke, { id }),
+    },
+    /** Who is connected, and whether what was published is live on each. */
+    workers: {
+      list: () => transport.call(workerRoutes.list),
+      ofAgent: (id: string) => transport.call(workerRoutes.ofAgent, { id }),
+      ofSkill: (id: string) => transport.call(workerRoutes.ofSkill, { id }),
     },
     /** The reads that live agents are made of. */
     sync: {

@@ -1,36 +1,42 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import type { KeyInput, NewKey } from '../../protocol/access.js';
+import type { KeyInput, KeyRecord, NewKey } from '../../protocol/access.js';
 import { digest } from '../../protocol/digest.js';
 import type { Change } from '../audit/change.js';
 import type { Db } from '../db/tables.js';
-import { quote, Refusal } from '../refusal.js';
+import { invalidField, quote, Refusal } from '../refusal.js';
 import type { Caller, Scope } from '../scope.js';
 
 export function selectKeys({ db, caller }: Scope) {
   return db
     .selectFrom('api_keys')
-    .select(['id', 'name', 'role', 'created_by', 'created_at', 'revoked_at'])
+    .select(['id', 'name', 'role', 'preview', 'created_by', 'created_at', 'revoked_at'])
     .where('organization_id', '=', caller.organizationId);
+}
+
+export function viewKey(row: Omit<KeyRecord, 'preview'> & { preview: number }): KeyRecord {
+  return { ...row, preview: row.preview === 1 };
 }
 
 export async function createKey(
   change: Change,
-  { name, role }: KeyInput,
+  { name, role, preview = false }: KeyInput,
   secret = `skc_${randomBytes(32).toString('base64url')}`,
 ): Promise<NewKey> {
   const { db, caller, now } = change;
+  if (preview && role !== 'worker') throw invalidField('preview', 'is only for a key with the worker role');
   const key = { id: randomUUID(), name, role, created_by: caller.name, created_at: now, revoked_at: null };
-  const created_revision = await change.record('key.create', key, { role });
+  const created_revision = await change.record('key.create', key, { role, ...(preview && { preview }) });
   await db
     .insertInto('api_keys')
     .values({
       ...key,
+      preview: Number(preview),
       organization_id: caller.organizationId,
       secret_digest: digest(secret),
       created_revision,
     })
     .execute();
-  return { ...key, key: secret };
+  return { ...key, preview, key: secret };
 }
 
 export async function revokeKey(change: Change, id: string): Promise<void> {

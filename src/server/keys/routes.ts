@@ -3,17 +3,17 @@ import { readPage } from '../db/paging.js';
 import type { Router } from '../http/router.js';
 import { selectOrganizations } from '../organizations/organizations.js';
 import type { Services } from '../services.js';
-import { createKey, revokeKey, selectKeys } from './keys.js';
+import { createKey, revokeKey, selectKeys, viewKey } from './keys.js';
 
 export function mountKeys(router: Router, _services: Services): void {
   router.read(keyRoutes.me, async (scope) => ({
     organization: await selectOrganizations(scope.db)
       .where('id', '=', scope.caller.organizationId)
       .executeTakeFirstOrThrow(),
-    key: await selectKeys(scope).where('id', '=', scope.caller.keyId).executeTakeFirstOrThrow(),
+    key: viewKey(await selectKeys(scope).where('id', '=', scope.caller.keyId).executeTakeFirstOrThrow()),
   }));
   router.read(keyRoutes.list, (scope, { query }) =>
-    readPage(selectKeys(scope), ['created_revision', 'asc'], query, (key) => key),
+    readPage(selectKeys(scope), ['created_revision', 'asc'], query, viewKey),
   );
   router.write(keyRoutes.create, (change, { body }) => createKey(change, body));
   router.write(keyRoutes.revoke, (change, { id }) => revokeKey(change, id));

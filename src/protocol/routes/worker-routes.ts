@@ -1,0 +1,33 @@
+import { rolloutSchema, workerReport } from '../workers.js';
+import type { Route } from './route.js';
+
+const rollout = { method: 'GET', role: 'editor', response: rolloutSchema } as const;
+
+export const workerRoutes = {
+  list: { ...rollout, path: '/v1/workers', summary: 'The connected workers of all agents' },
+  ofAgent: {
+    ...rollout,
+    path: '/v1/agents/{id}/workers',
+    summary: 'Which workers run all that is published for the agent',
+  },
+  ofSkill: {
+    ...rollout,
+    path: '/v1/skills/{id}/workers',
+    summary: "Which workers, across the skill's agents, run it as published",
+  },
+  report: {
+    method: 'PUT',
+    path: '/v1/workers/{id}',
+    role: 'worker',
+    summary: 'Say what a worker runs, under an id of its own choosing',
+    body: workerReport,
+    status: 204,
+  },
+  leave: {
+    method: 'DELETE',
+    path: '/v1/workers/{id}',
+    role: 'worker',
+    summary: 'Say that a worker has stopped',
+    status: 204,
+  },
+} as const satisfies Record<string, Route>;
