@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import {
+  CHAT_LIMITS,
+  chatInput,
+  conversationQuery,
+  conversationSchema,
+  conversationSummarySchema,
+  conversationsQuery,
+  modelsSchema,
+} from '../chat.js';
+import { pageOf, pageQuery } from '../fields.js';
+import { WEBHOOK_LIMITS, webhookToolInput, webhookToolPatch, webhookToolSchema } from '../webhook-tools.js';
+import type { Route } from './route.js';
+
+export const chatRoutes = {
+  chat: {
+    method: 'POST',
+    path: '/v1/agents/{id}/chat',
+    role: 'worker',
+    summary: "Run one turn of the agent, by id or name, as the AI SDK's UI message stream",
+    body: chatInput,
+    maxBodyBytes: CHAT_LIMITS.bodyBytes,
+  },
+  models: {
+    method: 'GET',
+    path: '/v1/models',
+    role: 'worker',
+    summary: 'Which model providers the operator has configured',
+    response: modelsSchema,
+  },
+} as const satisfies Record<string, Route>;
+
+export const conversationRoutes = {
+  list: {
+    method: 'GET',
+    path: '/v1/conversations',
+    role: 'worker',
+    summary: 'List hosted conversations, newest first; a worker key sees only its own',
+    query: conversationsQuery,
+    response: pageOf(conversationSummarySchema),
+  },
+  get: {
+    method: 'GET',
+    path: '/v1/conversations/{id}',
+    role: 'worker',
+    summary: 'Read a conversation as UI messages',
+    query: conversationQuery,
+    response: conversationSchema,
+  },
+  delete: {
+    method: 'DELETE',
+    path: '/v1/conversations/{id}',
+    role: 'worker',
+    summary: 'Delete a conversation for good',
+    status: 204,
+  },
+} as const satisfies Record<string, Route>;
+
+export const toolRoutes = {
+  list: {
+    method: 'GET',
+    path: '/v1/tools',
+    role: 'editor',
+    summary: 'List webhook tools, oldest first',
+    query: pageQuery,
+    response: pageOf(webhookToolSchema).extend({
+      allowed_origins: z.array(z.string()).describe('Those that the operator lists for this organization.'),
+    }),
+  },
+  get: {
+    method: 'GET',
+    path: '/v1/tools/{id}',
+    role: 'editor',
+    summary: 'Read a webhook tool, by name',
+    response: webhookToolSchema,
+  },
+  create: {
+    method: 'POST',
+    path: '/v1/tools',
+    role: 'admin',
+    summary: 'Define a webhook tool for hosted chat',
+    body: webhookToolInput,
+    maxBodyBytes: WEBHOOK_LIMITS.bodyBytes,
+    status: 201,
+    response: webhookToolSchema,
+  },
+  update: {
+    method: 'PATCH',
+    path: '/v1/tools/{id}',
+    role: 'admin',
+    summary: 'Replace fields of a webhook tool, from the next turn on',
+    body: webhookToolPatch,
+    maxBodyBytes: WEBHOOK_LIMITS.bodyBytes,
+    response: webhookToolSchema,
+  },
+  delete: {
+    method: 'DELETE',
+    path: '/v1/tools/{id}',
+    role: 'admin',
+    summary: 'Delete a webhook tool',
+    status: 204,
+  },
+} as const satisfies Record<string, Route>;

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { pageOf } from '../fields.js';
+import {
+  skillUsageQuery,
+  skillUsageSchema,
+  usageBatch,
+  usageQuery,
+  usageReceiptSchema,
+  usageSchema,
+} from '../usage.js';
+import type { Route } from './route.js';
+
+export const usageRoutes = {
+  report: {
+    method: 'POST',
+    path: '/v1/usage',
+    role: 'worker',
+    summary: "Add a worker's counts of loads and tool calls; safe to repeat",
+    body: usageBatch,
+    response: usageReceiptSchema,
+  },
+  series: {
+    method: 'GET',
+    path: '/v1/usage',
+    role: 'editor',
+    summary: 'Loads and tool calls over time, with the publishes of the period',
+    query: usageQuery,
+    response: usageSchema,
+  },
+  skills: {
+    method: 'GET',
+    path: '/v1/usage/skills',
+    role: 'editor',
+    summary: 'Totals for each skill, most loaded first, or the skills that never loaded',
+    query: skillUsageQuery,
+    response: pageOf(skillUsageSchema).extend({ total: z.int() }),
+  },
+} as const satisfies Record<string, Route>;

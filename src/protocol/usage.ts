@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { NAME_PATTERN, NAME_RULE } from '../core/names.js';
+import { chatStage, loadCause } from './chat.js';
+import { id, listOf, pageQuery, queryFlag, timestamp } from './fields.js';
+
+export const USAGE_LIMITS = {
+  countsPerBatch: 500,
+  count: 1_000_000_000,
+  /** Older counts are dropped, since the registry no longer knows whether it has had their batch. */
+  reportAgeDays: 7,
+  /** Distinct counts that one process holds while it cannot report. */
+  pendingCounts: 10_000,
+  periodDays: 400,
+  seriesRows: 10_000,
+  publishes: 500,
+} as const;
+
+const instant = z.union(
+  [z.iso.datetime({ offset: true }), z.iso.date()],
+  'must be an ISO 8601 date or time, such as 2026-03-01 or 2026-03-01T09:00:00Z',
+);
+const count = z.int().min(0).max(USAGE_LIMITS.count);
+
+const usageCount = z
+  .strictObject({
+    hour: instant,
+    agent_id: id,
+    skill_id: id.optional().describe('Absent for a tool that is always available.'),
+    version: z.int().min(1).max(USAGE_LIMITS.count).optional(),
+    cause: loadCause.optional().describe('Makes this a count of loads.'),
+    tool: z.string().regex(NAME_PATTERN, `must be ${NAME_RULE}`).optional().describe('Or of tool calls.'),
+    count,
+    failures: count.optional(),
+  })
+  .refine(({ cause, tool, skill_id }) => (cause ? !tool && skill_id : tool), {
+    error: 'needs either a tool, or a cause and a skill_id',
+  });
+export type UsageCount = z.infer<typeof usageCount>;
+
+export const usageBatch = z.strictObject({
+  batch_id: id.describe('Random. A batch that is sent again is counted once.'),
+  counts: listOf(usageCount, USAGE_LIMITS.countsPerBatch),
+});
+export type UsageBatch = z.infer<typeof usageBatch>;
+
+export const usageReceiptSchema = z.object({
+  recorded: z.int().describe('How many of the counts this call added.'),
+});
+
+const usageFilter = z.strictObject({
+  from: instant.optional().describe('Rounded down to the hour. Default: 30 days before `to`.'),
+  to: instant.optional().describe('Not included. Default: now.'),
+  agent_id: id.optional(),
+  stage: chatStage.optional().describe('Default: published. unpublished is chats with unpublished text.'),
+});
+export type UsageFilter = z.infer<typeof usageFilter>;
+
+export const USAGE_GROUPS = ['skill', 'version', 'cause', 'tool', 'source'] as const;
+export type UsageGroup = (typeof USAGE_GROUPS)[number];
+const group = `(${USAGE_GROUPS.join('|')})`;
+
+export const usageQuery = usageFilter.extend({
+  skill_id: id.optional(),
+  interval: z.enum(['hour', 'day', 'total']).optional().describe('Default: day. Days are in UTC.'),
+  group_by: z
+    .string()
+    .regex(new RegExp(`^${group}(,${group}){0,4}$`), `must list some of ${USAGE_GROUPS.join(',')}`)
+    .optional(),
+});
+export type UsageQuery = z.infer<typeof usageQuery>;
+
+const totals = { loads: z.int(), tool_calls: z.int(), tool_failures: z.int() };
+
+export const usageSchema = z
+  .object({
+    enabled: z.boolean().describe('False if the operator has switched recording off.'),
+    from: timestamp,
+    to: timestamp,
+    series: z
+      .array(
+        z.object({
+          time: timestamp,
+          skill_id: z.string().nullish(),
+          name: z.string().nullish(),
+          version: z.int().nullish(),
+          cause: loadCause.nullish(),
+          tool: z.string().nullish(),
+          source: z.enum(['hosted', 'worker']).optional(),
+          ...totals,
+        }),
+      )
+      .describe('Oldest first, with the fields that group_by names. Times with no use have no row.'),
+    publishes: z.array(
+      z.object({
+        time: timestamp,
+        skill_id: z.string(),
+        name: z.string(),
+        version: z.int(),
+        action: z.enum(['publish', 'activate']),
+        actor: z.string(),
+      }),
+    ),
+    truncated: z.boolean().describe('The oldest rows of series or publishes were left out.'),
+  })
+  .meta({ id: 'Usage' });
+export type Usage = z.infer<typeof usageSchema>;
+
+export const skillUsageQuery = usageFilter.extend({
+  ...pageQuery.shape,
+  never_loaded: queryFlag.describe('List the published skills with no load in the period instead.'),
+});
+export type SkillUsageQuery = z.infer<typeof skillUsageQuery>;
+
+export const skillUsageSchema = z.object({
+  skill_id: z.string(),
+  name: z.string(),
+  ...totals,
+  last_loaded_at: timestamp.nullable().describe('To the hour, within the period.'),
+});
+export type SkillUsage = z.infer<typeof skillUsageSchema>;

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { NAME_PATTERN, NAME_RULE, RESERVED_TOOL_NAMES } from '../core/names.js';
+import { filledText, text, timestamp } from './fields.js';
+
+export const WEBHOOK_LIMITS = {
+  toolsPerOrganization: 500,
+  bodyBytes: 64 * 1024,
+  descriptionLength: 4096,
+  urlLength: 2048,
+  headers: 20,
+  secretLength: 4096,
+  timeoutMs: 60_000,
+} as const;
+
+const timeoutRule = `must be a whole number from 1 to ${WEBHOOK_LIMITS.timeoutMs}`;
+
+export const webhookToolInput = z.strictObject({
+  name: z
+    .string()
+    .regex(NAME_PATTERN, `must be ${NAME_RULE}`)
+    .refine((name) => !RESERVED_TOOL_NAMES.includes(name), "is the name of one of Skillcue's own tools"),
+  description: text(WEBHOOK_LIMITS.descriptionLength).optional(),
+  parameters: z.record(z.string(), z.unknown()).optional().describe('JSON Schema. Default: no arguments.'),
+  url: filledText(WEBHOOK_LIMITS.urlLength).describe('At an origin that the operator has listed.'),
+  headers: z
+    .record(z.string(), text(WEBHOOK_LIMITS.secretLength))
+    .refine(
+      (headers) => Object.keys(headers).length <= WEBHOOK_LIMITS.headers,
+      `has too many entries; the limit is ${WEBHOOK_LIMITS.headers}`,
+    )
+    .optional()
+    .describe('Replaces all headers. The values are never shown again.'),
+  secret: filledText(WEBHOOK_LIMITS.secretLength)
+    .nullish()
+    .describe('Signs each request, and is never shown again. Null removes it.'),
+  timeout_ms: z
+    .int(timeoutRule)
+    .min(1, timeoutRule)
+    .max(WEBHOOK_LIMITS.timeoutMs, timeoutRule)
+    .optional()
+    .describe('Default: 10,000.'),
+});
+export type WebhookToolInput = z.infer<typeof webhookToolInput>;
+
+export const webhookToolPatch = webhookToolInput.omit({ name: true }).partial();
+export type WebhookToolPatch = z.infer<typeof webhookToolPatch>;
+
+export const webhookToolSchema = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    parameters: z.record(z.string(), z.unknown()),
+    url: z.string().nullable().describe('Shown only to admins.'),
+    origin: z.string(),
+    origin_allowed: z.boolean().describe('False once the operator has taken the origin off the list.'),
+    header_names: z.array(z.string()),
+    has_secret: z.boolean(),
+    timeout_ms: z.int(),
+    updated_by: z.string(),
+    created_at: timestamp,
+    updated_at: timestamp,
+  })
+  .meta({ id: 'WebhookTool' });
+export type WebhookTool = z.infer<typeof webhookToolSchema>;
