@@ -1,11 +1,45 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { postgresBin } from './test/support/postgres.mjs';
+
+if (!postgresBin) {
+  const missing = "PostgreSQL's initdb and postgres are neither on PATH nor in /usr/lib/postgresql";
+  if (process.env.CI === 'true') throw new Error(`${missing}, and CI never skips their tests.`);
+  console.warn(`SKIPPING the tests on PostgreSQL: ${missing}. The registry is tested on SQLite only.`);
+}
+
+function startsRegistry(path: string, seen = new Set<string>()): boolean {
+  if (path === join('test', 'support', 'registry.ts')) return true;
+  if (seen.has(path) || !path.startsWith('test') || !existsSync(path)) return false;
+  seen.add(path);
+  return [...readFileSync(path, 'utf8').matchAll(/from '(\.[^']*)\.js'/g)].some(([, target]) =>
+    startsRegistry(join(dirname(path), `${target}.ts`), seen),
+  );
+}
+
+/** The CLI and the console reach the database through the same API, so once is enough for them. */
+const onBothDatabases = ['server', 'client', 'chat', 'checks', 'sharing']
+  .map((folder) => join('test', folder))
+  .filter(existsSync)
+  .flatMap((dir) => readdirSync(dir, { recursive: true }).map((name) => join(dir, String(name))))
+  .filter((path) => path.endsWith('.test.ts') && startsRegistry(path));
+
+const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
+const sqlite = {
+  ...timeouts,
+  name: 'sqlite',
+  include: ['test/**/*.test.ts'],
+  // Each framework has its own package.json and runs from there.
+  exclude: ['test/frameworks/**', '**/node_modules/**'],
+};
+const postgres = {
+  ...timeouts,
+  name: 'postgres',
+  include: onBothDatabases,
+  globalSetup: 'test/support/postgres-setup.ts',
+};
 
 export default defineConfig({
-  test: {
-    include: ['test/**/*.test.ts'],
-    // Each framework has its own package.json and runs from there.
-    exclude: ['test/frameworks/**', '**/node_modules/**'],
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-  },
+  test: { projects: [{ test: sqlite }, ...(postgresBin ? [{ test: postgres }] : [])] },
 });

@@ -1,5 +1,5 @@
 import { pino } from 'pino';
-import { closeDatabase, openDatabase } from './db/database.js';
+import { type DatabaseLocation, openDatabase } from './db/database.js';
 import { createApp } from './http/app.js';
 import { type Listener, listen } from './http/listener.js';
 import { bootstrap, checkAdminKey } from './organizations/organizations.js';
@@ -8,9 +8,7 @@ import { RevisionFeed } from './sync/revision-feed.js';
 
 export const DEFAULT_PORT = 4700;
 
-export interface ServerOptions {
-  /** Holds the database. Created if missing. */
-  dataDir: string;
+export interface ServerOptions extends DatabaseLocation {
   /** Default: 4700. With 0, any free port. */
   port?: number;
   /** Default: `127.0.0.1`. */
@@ -36,9 +34,10 @@ export interface RunningServer {
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { dataDir, port = DEFAULT_PORT, host = '127.0.0.1', adminKey, logLevel = 'info' } = options;
+  const { port = DEFAULT_PORT, host = '127.0.0.1', adminKey, logLevel = 'info' } = options;
   if (adminKey !== undefined) checkAdminKey(adminKey);
-  const db = await openDatabase(dataDir);
+  const database = await openDatabase(options);
+  const { db, notifications } = database;
   const feed = new RevisionFeed(db);
   const logger = pino({ level: logLevel }, options.log ?? process.stderr);
 
@@ -46,6 +45,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const flushes: (() => Promise<void> | void)[] = [];
   const services: Services = {
     db,
+    notifications,
     feed,
     logger,
     env: options.env ?? process.env,
@@ -60,9 +60,10 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     feed.close();
     await listener?.close();
     for (const flush of flushes) await flush();
-    await closeDatabase(db);
+    await database.close();
   }
   try {
+    await database.listen();
     // The port comes first: failing on it after making the key would lose that key unseen.
     listener = await listen(createApp(services), port, host);
     const created = await bootstrap(db, adminKey);

@@ -98,9 +98,9 @@ it("ignores only its own files in a folder that has the user's", async () => {
 it('refuses a bad start in one line, and still makes the key and the sample afterwards', async () => {
   const cli = workspace();
   cli.write({ file: '' });
-  const postgres = { SKILLCUE_DATABASE_URL: 'postgres://user:secret@127.0.0.1/db' };
-  expectRefusal(await cli.run('serve --port 0', postgres), /^(?!.*secret).*PostgreSQL is not supported/);
-  expectRefusal(await cli.run('orgs list', postgres), /PostgreSQL/);
+  const postgres = { SKILLCUE_DATABASE_URL: 'postgres://user:top/secret@127.0.0.1/db' };
+  expectRefusal(await cli.run('serve --port 0', postgres), /^(?!.*secret).*SKILLCUE_DATABASE_URL.*percent-encoded/);
+  expectRefusal(await cli.run('orgs list', postgres), /SKILLCUE_DATABASE_URL/);
   expect(existsSync(join(cli.dir, '.skillcue'))).toBe(false);
   expectRefusal(await cli.run('serve --port 65536'), /0 to 65535/, 2);
   expectRefusal(await cli.run('serve --port 0 --data file/db'), /Cannot write to the data folder file\/db/);

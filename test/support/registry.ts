@@ -1,18 +1,50 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { inject } from 'vitest';
 import { type ClientOptions, createClient, type Role } from '../../src/client/index.js';
+import { type DatabaseLocation, withDatabase } from '../../src/server/db/database.js';
+import type { Db } from '../../src/server/db/tables.js';
 import { type ServerOptions, startServer } from '../../src/server/index.js';
+import { createOrganization } from '../../src/server/organizations/maintenance.js';
+import { createDatabase, dropDatabase } from './postgres.mjs';
+import { spawnServer } from './server-process.js';
 
 export type TestRegistry = Awaited<ReturnType<typeof startRegistry>>;
 
-/** A real registry on a free loopback port, in a temporary folder. `close()` ends its clients and removes it. */
-export async function startRegistry(options: Partial<ServerOptions> = {}) {
+const postgresUrl: string | undefined = inject('postgresUrl');
+
+/** Whether this run of the file is the one on PostgreSQL. */
+export const onPostgres = postgresUrl !== undefined;
+
+/**
+ * A real registry on a free loopback port, with a new database of the kind that this run tests,
+ * unless `options` name one. `close()` ends and removes all that was made through it.
+ */
+export async function startRegistry({ dataDir, databaseUrl, ...options }: ServerOptions = {}) {
   const dir = await mkdtemp(join(tmpdir(), 'skillcue-registry-'));
-  const dataDir = join(dir, 'data');
-  const start = (port: number) => startServer({ dataDir, logLevel: 'silent', ...options, port });
-  let server = await start(0);
+  const cleanUps: (() => Promise<unknown>)[] = [() => rm(dir, { recursive: true, force: true })];
+
+  async function newDatabase(copyOf?: DatabaseLocation): Promise<DatabaseLocation> {
+    if (postgresUrl) {
+      const databaseUrl = await createDatabase(postgresUrl, copyOf?.databaseUrl);
+      cleanUps.unshift(() => dropDatabase(postgresUrl, databaseUrl));
+      return { databaseUrl };
+    }
+    const dataDir = await mkdtemp(join(dir, 'data-'));
+    if (copyOf) await cp(copyOf.dataDir as string, dataDir, { recursive: true });
+    return { dataDir };
+  }
+  let database = dataDir || databaseUrl ? { dataDir, databaseUrl } : await newDatabase();
+  const settings = (more?: ServerOptions) => ({
+    logLevel: 'silent' as const,
+    ...options,
+    ...database,
+    port: 0,
+    ...more,
+  });
+  let server = await startServer(settings());
   const { url } = server;
   const adminKey = server.adminKey as string;
   const clients: { close(): Promise<void> }[] = [];
@@ -36,7 +68,10 @@ export async function startRegistry(options: Partial<ServerOptions> = {}) {
     url,
     /** For a test's own files, such as a cache. */
     dir,
-    dataDir,
+    /** The database that it started with. */
+    database,
+    /** On SQLite only. */
+    dataDir: database.dataDir as string,
     adminKey,
     admin,
     client,
@@ -44,18 +79,38 @@ export async function startRegistry(options: Partial<ServerOptions> = {}) {
     key,
     /** A client with a new key. */
     as: async (role: Role, name?: string) => client({ apiKey: await key(role, name) }),
+    /** The admin key of a new organization. */
+    addOrganization: async (name = 'other') => (await createOrganization(database, name)).adminKey,
+    /** Direct access, on a connection of its own. */
+    withDb: <Result>(work: (db: Db) => Promise<Result>) => withDatabase(database, work),
+    /** An empty database of the same kind. */
+    newDatabase: () => newDatabase(),
+    /** A copy of the database as it is now. Call it after `stop()`. */
+    copyDatabase: () => newDatabase(database),
+    /** A second server on the same database, in this process. */
+    async replica(more?: ServerOptions) {
+      const replica = await startServer(settings(more));
+      cleanUps.unshift(replica.close);
+      return { url: replica.url, adminKey, admin: client({ url: replica.url }), stop: replica.close };
+    },
+    /** The same in a process of its own, which runs `dist/`. */
+    async spawnReplica(more?: ServerOptions) {
+      const replica = await spawnServer(settings(more));
+      cleanUps.unshift(replica.kill);
+      return { ...replica, adminKey, admin: client({ url: replica.url }) };
+    },
     /** An outage, until `restart()`. */
     stop,
-    /** On the same port. `dataDir` swaps the database, as a restore from a backup would. */
-    async restart(swap: { dataDir?: string } = {}) {
+    /** On the same port. Given another database, it swaps to that one. */
+    async restart(swap = database) {
       await stop();
-      Object.assign(options, swap);
-      server = await start(Number(new URL(url).port));
+      database = swap;
+      server = await startServer(settings({ port: Number(new URL(url).port) }));
     },
     async close() {
       await Promise.all(clients.map((made) => made.close()));
       await server.close();
-      await rm(dir, { recursive: true, force: true });
+      for (const cleanUp of cleanUps.splice(0)) await cleanUp();
     },
   };
 }

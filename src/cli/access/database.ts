@@ -5,7 +5,8 @@ import {
   recoverAdminKey,
 } from '../../server/organizations/maintenance.js';
 import type { Context } from '../command.js';
-import { assertSqlite } from '../local/data-dir.js';
+import { chooseDatabase } from '../local/choose-database.js';
+import { prepareDataDir } from '../local/data-dir.js';
 import { readSavedAccess, saveAccess, savedAccessPath } from '../local/saved-access.js';
 import { formatTime, table } from '../terminal/format.js';
 import type { Report } from '../terminal/terminal.js';
@@ -15,14 +16,15 @@ export async function recoverKey(
   { dataDir, suggest }: Context,
   options: { org?: string; name?: string; save?: boolean },
 ): Promise<Report> {
-  assertSqlite();
+  const database = chooseDatabase(dataDir);
+  if (options.save && database.databaseUrl) prepareDataDir(dataDir);
   const saved = options.save ? readSavedAccess(dataDir) : undefined;
-  const { organization, adminKey } = await recoverAdminKey(dataDir, {
+  const { organization, adminKey } = await recoverAdminKey(database, {
     organization: options.org,
     keyName: options.name,
   });
   const news = [
-    `Added an admin key to the organization "${organization.name}" in ${dataDir}; its other keys stay valid.`,
+    `Added an admin key to the organization "${organization.name}" in ${database.name}; its other keys stay valid.`,
   ];
   if (saved) {
     saveAccess(dataDir, { url: saved.url, api_key: adminKey });
@@ -34,17 +36,20 @@ export async function recoverKey(
 }
 
 export async function createOrg({ dataDir }: Context, name: string): Promise<Report> {
-  assertSqlite();
-  const { organization, adminKey } = await createOrganization(dataDir, name);
+  const database = chooseDatabase(dataDir);
+  const { organization, adminKey } = await createOrganization(database, name);
   return {
     json: { organization, admin_key: adminKey },
-    lines: secretLines(`Created the organization "${name}" in ${dataDir}, with an admin key.`, adminKey),
+    lines: secretLines(
+      `Created the organization "${name}" in ${database.name}, with an admin key.`,
+      adminKey,
+    ),
   };
 }
 
 export async function listOrgs({ dataDir }: Context): Promise<Report> {
-  assertSqlite();
-  const organizations = await listOrganizations(dataDir);
+  const database = chooseDatabase(dataDir);
+  const organizations = await listOrganizations(database);
   const rows = organizations.map(({ name, id, created_at }) => [name, id, formatTime(created_at)]);
   return { json: { organizations }, lines: table(['NAME', 'ID', 'CREATED'], rows) };
 }

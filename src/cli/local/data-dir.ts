@@ -4,14 +4,6 @@ import { SkillcueError } from '../../core/errors.js';
 import { reasonOf } from '../../files/problem.js';
 import { SAVED_ACCESS_FILE } from './saved-access.js';
 
-/** Someone who names a database must never get another one instead. */
-export function assertSqlite(): void {
-  if (!process.env.SKILLCUE_DATABASE_URL) return;
-  const message =
-    'SKILLCUE_DATABASE_URL is set, but PostgreSQL is not supported yet. Unset it to use SQLite.';
-  throw new SkillcueError('unsupported_database', message);
-}
-
 /** Creates the folder, and keeps its database and key out of git. */
 export function prepareDataDir(dataDir: string): void {
   try {

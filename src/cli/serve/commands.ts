@@ -5,8 +5,9 @@ const MAX_PORT = 65_535;
 
 const ENVIRONMENT = `
 Environment:
-  SKILLCUE_ADMIN_KEY  The first admin key: 32 characters or more. Default: a random
-                      one, shown once and saved for the other commands.`;
+  SKILLCUE_DATABASE_URL  A PostgreSQL database, in place of SQLite in --data.
+  SKILLCUE_ADMIN_KEY     The first admin key: 32 characters or more. Default: a random
+                         one, shown once and saved for the other commands.`;
 
 export function addServeCommand(program: Command, run: Runner): void {
   program

@@ -2,7 +2,8 @@ import { createClient } from '../../client/index.js';
 import { SkillcueError } from '../../core/errors.js';
 import { type RunningServer, type ServerOptions, startServer } from '../../server/index.js';
 import type { Context } from '../command.js';
-import { assertSqlite, prepareDataDir } from '../local/data-dir.js';
+import { chooseDatabase } from '../local/choose-database.js';
+import { prepareDataDir } from '../local/data-dir.js';
 import { readSavedAccess, saveAccess } from '../local/saved-access.js';
 import { loadSample, SAMPLE_AGENT, type Sample, seedSample } from './sample.js';
 import { type Start, welcome } from './welcome.js';
@@ -16,7 +17,7 @@ export async function serve(context: Context, options: ServeOptions): Promise<un
   const { dataDir, terminal } = context;
   const givenKey = process.env.SKILLCUE_ADMIN_KEY?.trim() || undefined;
   // All that can fail goes first: the first key is made only once.
-  assertSqlite();
+  const database = chooseDatabase(dataDir);
   const sample = options.sample ? await loadSample() : undefined;
   prepareDataDir(dataDir);
   const saved = readSavedAccess(dataDir);
@@ -25,6 +26,7 @@ export async function serve(context: Context, options: ServeOptions): Promise<un
   let isWelcomed = false;
   const server = await startServer({
     dataDir,
+    databaseUrl: database.databaseUrl,
     port: options.port,
     host: options.host,
     adminKey: givenKey,
@@ -39,6 +41,7 @@ export async function serve(context: Context, options: ServeOptions): Promise<un
     const start: Start = {
       url: server.url,
       host: options.host,
+      postgres: database.databaseUrl && database.name,
       firstStart: server.firstStart,
       newKey,
       hasSavedKey: savedKey !== undefined,

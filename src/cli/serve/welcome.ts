@@ -9,6 +9,8 @@ export interface Start {
   url: string;
   /** As given. */
   host: string | undefined;
+  /** The database's name, unless it is SQLite. */
+  postgres: string | undefined;
   firstStart: boolean;
   /** The random key of a first start. */
   newKey: string | undefined;
@@ -28,7 +30,7 @@ export function welcome(context: Context, start: Start): Report {
     json: { url, data_dir, first_start: firstStart, admin_key: newKey ?? null, warnings },
     lines: [
       { text: `Skillcue is running at ${url}${reach}`, style: 'bold' },
-      `Data: ${data_dir}`,
+      `Data: ${start.postgres ?? data_dir}`,
       `API reference: ${url}/openapi.json`,
       ...keyLines(context, start),
       ...warnings.map(warningLine),

@@ -1,40 +1,78 @@
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { Kysely, type SqliteDatabase, SqliteDialect, sql } from 'kysely';
-import Sqlite from 'libsql';
+import { Kysely } from 'kysely';
 import { SkillcueError } from '../../core/errors.js';
+import type { Backend } from './backend.js';
 import { migrate } from './migrations.js';
+import { Notifications } from './notifications.js';
+import { openPostgres } from './postgres.js';
+import { openSqlite } from './sqlite.js';
 import type { Db, Tables } from './tables.js';
 
-export function databasePath(dataDir: string): string {
-  return join(dataDir, 'skillcue.db');
+/** Where a registry keeps its data. The URL wins over the folder. */
+export interface DatabaseLocation {
+  /** Holds the SQLite database. Created if missing. */
+  dataDir?: string;
+  /** A PostgreSQL database, such as `postgres://user:password@host/skillcue`, in place of SQLite. */
+  databaseUrl?: string;
 }
 
-/** Opens the database in `dataDir`, creating and migrating it as needed. Several processes may hold it open. */
-export async function openDatabase(dataDir: string): Promise<Db> {
-  let sqlite: Sqlite.Database | undefined;
+export interface Database {
+  readonly db: Db;
+  /** For messages. It never holds a password. */
+  readonly name: string;
+  readonly notifications: Notifications;
+  /** Starts to hear other processes' notifications. */
+  listen(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Opens and migrates the database. Several processes may hold it open. With `mustExist`, it creates none. */
+export async function openDatabase(
+  location: DatabaseLocation,
+  { mustExist = false } = {},
+): Promise<Database> {
+  const backend = chooseBackend(location, mustExist);
+  const notifications = new Notifications();
+  const db = new Kysely<Tables>({ dialect: notifications.attachTo(backend) });
   try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    sqlite = new Sqlite(databasePath(dataDir));
-    sqlite.exec(`pragma busy_timeout = 5000; pragma journal_mode = wal;
-      pragma synchronous = full; pragma foreign_keys = on`);
-    const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: sqlite as SqliteDatabase }) });
+    await backend.prepare(db);
     await migrate(db);
-    return db;
   } catch (cause) {
-    sqlite?.close();
-    if (SkillcueError.isInstance(cause)) throw cause;
-    const message = `Cannot open the database ${databasePath(dataDir)}: ${(cause as Error).message}`;
-    throw new SkillcueError('database_unavailable', message, { cause });
+    await db.destroy();
+    throw explainFailure(backend.name, cause);
+  }
+  return {
+    db,
+    name: backend.name,
+    notifications,
+    listen: () => backend.listen(notifications),
+    close: () => backend.close(db),
+  };
+}
+
+/** Opens the database for one job. */
+export async function withDatabase<Result>(
+  location: DatabaseLocation,
+  work: (db: Db) => Promise<Result>,
+  options = { mustExist: true },
+): Promise<Result> {
+  const database = await openDatabase(location, options);
+  try {
+    return await work(database.db);
+  } finally {
+    await database.close();
   }
 }
 
-export async function closeDatabase(db: Db): Promise<void> {
-  // libsql closes lazily, so fold the log in now: a stopped registry is then one complete file.
-  await sql`pragma wal_checkpoint(truncate)`.execute(db);
-  await db.destroy();
+function chooseBackend({ dataDir, databaseUrl }: DatabaseLocation, mustExist: boolean): Backend {
+  if (databaseUrl !== undefined) return openPostgres(databaseUrl, mustExist);
+  if (dataDir !== undefined) return openSqlite(dataDir, mustExist);
+  throw new SkillcueError('database_not_found', 'Give dataDir for SQLite, or databaseUrl for PostgreSQL.');
 }
 
-export function isBusy(error: unknown): boolean {
-  return String((error as { code?: unknown }).code).startsWith('SQLITE_BUSY');
+function explainFailure(name: string, error: unknown): SkillcueError {
+  if (SkillcueError.isInstance(error) && error.code !== 'database_unavailable') return error;
+  const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+  // A host with several addresses fails with one error for each, and no message.
+  const message = `Cannot open the database ${name}: ${cause.message || cause.code}`;
+  return new SkillcueError('database_unavailable', message, { cause });
 }

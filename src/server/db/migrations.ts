@@ -10,6 +10,7 @@ import { sharingSchema } from './schema/sharing.js';
 import { usageSchema } from './schema/usage.js';
 import { workersSchema } from './schema/workers.js';
 import type { Db } from './tables.js';
+import { exclusively, isPostgres } from './transactions.js';
 
 /** Each entry takes the schema one version up. Append only: released entries never change. */
 const MIGRATIONS: readonly ((types: ColumnTypes) => string[])[] = [
@@ -26,17 +27,13 @@ const MIGRATIONS: readonly ((types: ColumnTypes) => string[])[] = [
     ].flatMap((schema) => schema(types)),
 ];
 
-/** A transaction that holds the lock on the whole registry from its start, against other processes too. */
-export function exclusively<Result>(db: Db, work: (transaction: Db) => Promise<Result>): Promise<Result> {
-  return db.transaction().execute(async (transaction) => {
-    await sql`update schema_version set version = version`.execute(transaction);
-    return work(transaction);
-  });
-}
-
 export async function migrate(db: Db): Promise<void> {
-  await sql`create table if not exists schema_version (version integer not null)`.execute(db);
+  const types = { bytes: isPostgres(db) ? 'bytea' : 'blob' };
+  const createVersionTable = sql`create table if not exists schema_version (version integer not null)`;
+  // SQLite takes its lock by writing to this table. PostgreSQL needs the lock to create it safely.
+  if (!isPostgres(db)) await createVersionTable.execute(db);
   await exclusively(db, async (transaction) => {
+    await createVersionTable.execute(transaction);
     const { version = 0 } =
       (await transaction.selectFrom('schema_version').selectAll().executeTakeFirst()) ?? {};
     if (version === MIGRATIONS.length) return;
@@ -46,7 +43,7 @@ export async function migrate(db: Db): Promise<void> {
         `This database was written by a newer release of Skillcue: its schema is version ${version}, and this release knows up to ${MIGRATIONS.length}. Upgrade Skillcue.`,
       );
     }
-    for (const statement of MIGRATIONS.slice(version).flatMap((migration) => migration({ bytes: 'blob' })))
+    for (const statement of MIGRATIONS.slice(version).flatMap((migration) => migration(types)))
       await sql.raw(statement).execute(transaction);
     await transaction.deleteFrom('schema_version').execute();
     await transaction.insertInto('schema_version').values({ version: MIGRATIONS.length }).execute();

@@ -28,7 +28,8 @@ export function createApp(services: Services): Hono<Env> {
   const app = new Hono<Env>({ strict: false });
   app.use(traceRequests(logger));
 
-  const router = new Router(app, db, (organizationId) => feed.notify(organizationId));
+  services.notifications.on('change', (organizationId) => feed.notify(organizationId));
+  const router = new Router(app, db);
   mountSkills(router);
   mountFiles(router);
   mountPromptBlocks(router);

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { PROBLEM_STATUS, type Problem } from '../../protocol/problems.js';
-import { isBusy } from '../db/database.js';
+import { isBusy } from '../db/transactions.js';
 import { Refusal } from '../refusal.js';
 
 export const PROBLEM_TYPE = 'application/problem+json';

@@ -4,7 +4,9 @@ import { z } from 'zod';
 import { API_LIMITS } from '../../protocol/limits.js';
 import type { AnswerOf, BodyOf, QueryOf, Route } from '../../protocol/routes/route.js';
 import { type Change, write } from '../audit/change.js';
+import { notify } from '../db/notifications.js';
 import type { Db } from '../db/tables.js';
+import { readConsistently } from '../db/transactions.js';
 import { Refusal, validate } from '../refusal.js';
 import { type Caller, requireRole, type Scope } from '../scope.js';
 import { identifyCaller } from '../sessions/identify-caller.js';
@@ -37,23 +39,23 @@ export class Router {
   constructor(
     readonly app: Hono<Env>,
     private readonly db: Db,
-    private readonly onCommit: (organizationId: string) => void,
   ) {}
 
   /** The handler sees one consistent state of the database. */
   read<R extends Route>(route: R, handler: (scope: Scope, input: Input<R>) => Outcome<R>): void {
     this.handle(route, (input) =>
-      this.db.transaction().execute((db) => handler({ db, caller: input.caller }, input)),
+      readConsistently(this.db, (db) => handler({ db, caller: input.caller }, input)),
     );
   }
 
   /** The answer leaves only after the commit. */
   write<R extends Route>(route: R, handler: (change: Change, input: Input<R>) => Outcome<R>): void {
-    this.handle(route, async (input) => {
-      const answer = await write(this.db, input.caller, (change) => handler(change, input));
-      this.onCommit(input.caller.organizationId);
-      return answer;
-    });
+    this.handle(route, (input) =>
+      write(this.db, input.caller, async (change) => {
+        await notify(change.db, 'change', input.caller.organizationId);
+        return handler(change, input);
+      }),
+    );
   }
 
   /** The handler runs outside any transaction. */

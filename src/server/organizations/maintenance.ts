@@ -1,30 +1,27 @@
 // What is done directly on the database, never over HTTP. All of it is safe while the server runs.
-import { existsSync } from 'node:fs';
-import { SkillcueError } from '../../core/errors.js';
 import { keyInput, type Organization } from '../../protocol/access.js';
 import { write } from '../audit/change.js';
-import { closeDatabase, databasePath, openDatabase } from '../db/database.js';
-import { exclusively } from '../db/migrations.js';
-import type { Db } from '../db/tables.js';
+import { type DatabaseLocation, withDatabase } from '../db/database.js';
+import { exclusively } from '../db/transactions.js';
 import { createKey } from '../keys/keys.js';
 import { quote, quoteAll, Refusal, validate } from '../refusal.js';
 import { type AdminAccess, addOrganization, operator, selectOrganizations } from './organizations.js';
 
-export function listOrganizations(dataDir: string): Promise<Organization[]> {
-  return withDatabase(dataDir, (db) => selectOrganizations(db).execute());
+export function listOrganizations(location: DatabaseLocation): Promise<Organization[]> {
+  return withDatabase(location, (db) => selectOrganizations(db).execute());
 }
 
 /** Creates an organization with its first admin key. */
-export function createOrganization(dataDir: string, name: string): Promise<AdminAccess> {
-  return withDatabase(dataDir, (db) => exclusively(db, (transaction) => addOrganization(transaction, name)));
+export function createOrganization(location: DatabaseLocation, name: string): Promise<AdminAccess> {
+  return withDatabase(location, (db) => exclusively(db, (transaction) => addOrganization(transaction, name)));
 }
 
 /** Adds an admin key; the others stay valid. `organization`, an id or a name, is needed if there are several. */
 export function recoverAdminKey(
-  dataDir: string,
+  location: DatabaseLocation,
   options: { organization?: string; keyName?: string } = {},
 ): Promise<AdminAccess> {
-  return withDatabase(dataDir, async (db) => {
+  return withDatabase(location, async (db) => {
     const input = validate(keyInput, { name: options.keyName ?? 'recovered admin', role: 'admin' }, 'key');
     const organization = choose(await selectOrganizations(db).execute(), options.organization);
     const { key } = await write(db, operator(organization.id), (change) => createKey(change, input));
@@ -41,20 +38,4 @@ function choose(all: Organization[], wanted: string | undefined): Organization {
     wanted === undefined ? 'Name the organization' : `No single organization is ${quote(wanted)}`;
   const known = quoteAll(all.map(({ name }) => name)) || 'none';
   throw new Refusal('organization_not_found', `${problem}. This registry has: ${known}.`);
-}
-
-async function withDatabase<Result>(dataDir: string, work: (db: Db) => Promise<Result>): Promise<Result> {
-  // A mistyped folder must not become a second, empty registry.
-  if (!existsSync(databasePath(dataDir))) {
-    throw new SkillcueError(
-      'database_not_found',
-      `There is no registry database at ${databasePath(dataDir)}.`,
-    );
-  }
-  const db = await openDatabase(dataDir);
-  try {
-    return await work(db);
-  } finally {
-    await closeDatabase(db);
-  }
 }

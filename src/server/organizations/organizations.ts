@@ -4,8 +4,8 @@ import type { Organization } from '../../protocol/access.js';
 import { label } from '../../protocol/fields.js';
 import { KEY_PATTERN } from '../../protocol/roles.js';
 import { beginChange } from '../audit/change.js';
-import { exclusively } from '../db/migrations.js';
 import type { Db } from '../db/tables.js';
+import { exclusively } from '../db/transactions.js';
 import { createKey } from '../keys/keys.js';
 import { quote, Refusal, validate } from '../refusal.js';
 import type { Caller } from '../scope.js';
@@ -18,7 +18,7 @@ export interface AdminAccess {
   adminKey: string;
 }
 
-/** Someone with the database file in hand. */
+/** Someone with direct access to the database. */
 export function operator(organizationId: string): Caller {
   return { organizationId, keyId: null, name: 'operator', role: 'admin' };
 }

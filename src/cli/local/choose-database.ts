@@ -1,0 +1,16 @@
+import { SkillcueError } from '../../core/errors.js';
+import type { DatabaseLocation } from '../../server/db/database.js';
+import { describeUrl } from '../../server/db/postgres.js';
+
+/** PostgreSQL if the environment names it, else SQLite in the data folder. `name` is safe to print. */
+export function chooseDatabase(dataDir: string): DatabaseLocation & { name: string } {
+  const databaseUrl = process.env.SKILLCUE_DATABASE_URL?.trim();
+  if (databaseUrl === undefined) return { dataDir, name: dataDir };
+  // An empty value is refused too: a secret that failed to load must not start a second registry.
+  try {
+    return { databaseUrl, name: describeUrl(databaseUrl) };
+  } catch (error) {
+    const { code, message } = error as SkillcueError;
+    throw new SkillcueError(code, `SKILLCUE_DATABASE_URL: ${message} Unset it to use SQLite.`);
+  }
+}
