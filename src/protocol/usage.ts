@@ -96,7 +96,7 @@ export const usageSchema = z
         skill_id: z.string(),
         name: z.string(),
         version: z.int(),
-        action: z.enum(['publish', 'activate']),
+        action: z.enum(['publish', 'activate', 'rollback']),
         actor: z.string(),
       }),
     ),
