@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { examples, notBlank, type Runner } from '../command.js';
+import { addEvalCommand } from './eval/command.js';
 
 export function addCheckCommands(program: Command, run: Runner): void {
   program
@@ -12,4 +13,5 @@ export function addCheckCommands(program: Command, run: Runner): void {
     .option('--strict', 'fail on warnings too')
     .addHelpText('after', examples('check ./skills', 'check ./skills/refunds --strict'))
     .action(run(async () => (await import('./check.js')).check));
+  addEvalCommand(program, run);
 }

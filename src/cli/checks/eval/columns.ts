@@ -1,0 +1,36 @@
+import { badFile } from './input-file.js';
+
+/** What people call the two columns, without case, spaces or a plural's `s`. The first is our own word. */
+const HEADINGS = {
+  query:
+    /^(?:user|customer|caller|test)?(?:quer(?:y|ie)|request|question|utterance|message|prompt|text|input|phrase)s?$/,
+  skills: /^(?:(?:expected|correct|right|target)?(?:skill|label|intent|playbook)s?(?:names?)?|expected)$/,
+};
+export type Column = keyof typeof HEADINGS;
+
+/** A request as a file has it. `labels` are not yet known to name skills. */
+export interface Row {
+  readonly where: string;
+  readonly query: string;
+  readonly labels: readonly string[];
+}
+
+const plain = (heading: string): string => heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+export function namesColumn(heading: string, column: Column): boolean {
+  return HEADINGS[column].test(plain(heading));
+}
+
+/** The column's position. Of several that fit, only one called `query` or `skills` settles it. */
+export function findColumn(headings: readonly string[], column: Column, where: string): number {
+  const fitting = headings.filter((heading) => namesColumn(heading, column));
+  const [chosen, ...others] = fitting.length > 1 ? fitting.filter((one) => plain(one) === column) : fitting;
+  if (chosen !== undefined && others.length === 0) return headings.indexOf(chosen);
+  const listed = fitting.map((heading) => JSON.stringify(heading)).join(' and ');
+  throw badFile(
+    where,
+    fitting.length === 0
+      ? `"${column}" is missing. Write {"query": "…", "skills": ["…"]}, with [] for no skill.`
+      : `${listed} could each be the ${column}. Call only the right one "${column}".`,
+  );
+}

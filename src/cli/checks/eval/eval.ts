@@ -1,0 +1,74 @@
+import { Console } from 'node:console';
+import type { Delivery } from '../../../core/skills/catalog.js';
+import type { ModelOptions } from '../../chat/model.js';
+import type { Context } from '../../command.js';
+import { usageError } from '../../terminal/failure.js';
+import { type Report, warningLine } from '../../terminal/terminal.js';
+import { type DrawOptions, drawsOf } from './draws.js';
+import { type FigureName, figureNames } from './figures.js';
+import { descriptionOnly, readLibrary, registryLibrary } from './library.js';
+import { type Outcome, rankRequests } from './outcomes.js';
+import { readRequests } from './read-requests.js';
+import { evalReport } from './report.js';
+
+interface EvalOptions extends DrawOptions, ModelOptions {
+  agent?: string;
+  latest?: boolean;
+  descriptionsOnly?: boolean;
+  delivery: Delivery;
+  min?: Partial<Record<FigureName, number>>;
+}
+
+const DEFAULT_SYSTEM_PROMPT = 'You are a helpful assistant.';
+
+export async function evaluate(
+  context: Context,
+  path: string,
+  paths: string[],
+  options: EvalOptions,
+): Promise<Report> {
+  const { terminal } = context;
+  checkUsage(paths, options);
+  const model = options.model ? await (await import('../../chat/model.js')).chooseModel(options) : undefined;
+  const library = await (options.agent
+    ? registryLibrary(context, options.agent, options.latest ?? false)
+    : readLibrary(paths));
+  const skills = options.descriptionsOnly ? library.skills.map(descriptionOnly) : library.skills;
+  const names = skills.map((skill) => skill.name);
+  const requests = await readRequests(path, names, (message) => terminal.note(warningLine(message)));
+
+  const draws = [...drawsOf({ skills, requests }, options)];
+  const total = draws.reduce((sum, draw) => sum + draw.requests.length, 0);
+  let asked = 0;
+  const outcomes: Outcome[][] = [];
+  // The SDK may log, and standard output is the report's.
+  if (model) globalThis.console = new Console(process.stderr);
+  for (const draw of draws) {
+    const ranked = await rankRequests(draw);
+    if (model) {
+      const { askModel } = await import('./ask-model.js');
+      const systemPrompt = library.systemPrompt ?? DEFAULT_SYSTEM_PROMPT;
+      const agent = { systemPrompt, skills: draw.skills, delivery: options.delivery };
+      outcomes.push(await askModel(model, agent, ranked, () => terminal.progress('Asking', ++asked, total)));
+    } else outcomes.push(ranked);
+  }
+  return evalReport(outcomes, {
+    skills: options.sample ?? skills.length,
+    model: model?.title,
+    min: options.min ?? {},
+  });
+}
+
+function checkUsage(paths: readonly string[], options: EvalOptions): void {
+  if (paths.length > 0 === Boolean(options.agent))
+    throw usageError('After the requests, give either skills (folders or JSON Lines files) or --agent NAME.');
+  const needs = (given: unknown, flag: string, needed: unknown, other: string): void => {
+    if (given && needed === undefined) throw usageError(`${flag} needs ${other} too.`);
+  };
+  needs(options.latest, '--latest', options.agent, '--agent');
+  needs(options.draws, '--draws', options.sample ?? options.outOfScope, '--sample');
+  needs(options.baseUrl, '--base-url', options.model, '--model');
+  needs(options.apiKeyEnv, '--api-key-env', options.model, '--model');
+  for (const name of Object.keys(options.min ?? {}) as FigureName[])
+    needs(!figureNames(false).includes(name), `--min ${name}`, options.model, '--model');
+}

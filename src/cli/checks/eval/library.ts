@@ -1,0 +1,99 @@
+import { stat } from 'node:fs/promises';
+import { SkillcueError } from '../../../core/errors.js';
+import { compileSkill } from '../../../core/skills/compile-skill.js';
+import type { Skill } from '../../../core/skills/skill.js';
+import { isFilled, isStringList } from '../../../core/values.js';
+import { batches } from '../../../protocol/batches.js';
+import { API_LIMITS } from '../../../protocol/limits.js';
+import { asSkill } from '../../../server/checks/as-skill.js';
+import type { Context } from '../../command.js';
+import { isError, readFolder } from '../../folders/read-folder.js';
+import { allRows, connect } from '../../local/connect.js';
+import { findAgent } from '../../releases/target.js';
+import { badFile, jsonLines, readLines } from './input-file.js';
+
+/** What the requests are run against. */
+export interface Library {
+  readonly skills: readonly Skill[];
+  readonly systemPrompt?: string;
+}
+
+/** Instructions may not be blank, and these hold no word to match. */
+const NO_INSTRUCTIONS = '-';
+
+export function descriptionOnly({ name, description, metadata }: Skill): Skill {
+  return { name, description, metadata, instructions: NO_INSTRUCTIONS };
+}
+
+/** Folders and JSON Lines files together. A skill that does not load would bend the figures, so it is an error. */
+export async function readLibrary(paths: readonly string[]): Promise<Library> {
+  const places = new Map<string, string>();
+  const skills: Skill[] = [];
+  for (const path of paths) {
+    const isFolder = /\.md$/i.test(path) || (await stat(path)).isDirectory();
+    const found = await (isFolder ? folderSkills(path) : listedSkills(path));
+    if (found.length === 0) throw badFile(path, 'It holds no skills.');
+    for (const { where, skill } of found) {
+      try {
+        compileSkill(skill, 'This');
+      } catch (error) {
+        throw SkillcueError.isInstance(error) ? badFile(where, error.message) : error;
+      }
+      const other = places.get(skill.name);
+      if (other) throw badFile(where, `The skill "${skill.name}" is also in ${other}.`);
+      places.set(skill.name, where);
+      skills.push(skill);
+    }
+  }
+  return { skills };
+}
+
+async function folderSkills(path: string): Promise<{ where: string; skill: Skill }[]> {
+  const { skills, problems } = await readFolder(path);
+  const error = problems.find(isError);
+  if (error) throw badFile(error.path, error.message);
+  return skills.map((skill) => ({ where: skill.path, skill }));
+}
+
+async function listedSkills(path: string): Promise<{ where: string; skill: Skill }[]> {
+  return Array.from(jsonLines(path, await readLines(path)), ({ where, record }) => {
+    if (!isStringList(record.tools ?? [])) throw badFile(where, '"tools" must be a list of names.');
+    const skill = {
+      name: record.name,
+      description: record.description,
+      instructions: isFilled(record.instructions) ? record.instructions : NO_INSTRUCTIONS,
+      tools: record.tools ?? [],
+      examples: record.examples ?? [],
+      counterExamples: record.counter_examples ?? record.counterExamples ?? [],
+      metadata: record.metadata,
+    };
+    return { where, skill: skill as Skill };
+  });
+}
+
+/** With `latest`, the agent's draft and each skill's latest version. */
+export async function registryLibrary(context: Context, idOrName: string, latest: boolean): Promise<Library> {
+  const client = connect(context);
+  const { id, draft } = await findAgent(client, idOrName, { published: !latest });
+  if (latest && ['reader', 'worker'].includes((await client.me()).key.role))
+    throw new SkillcueError('forbidden', '--latest needs the editor role: this key sees no drafts.');
+
+  async function drafted() {
+    const wanted = new Set(draft.skills.map((ref) => ref.skill_id));
+    const rows = (await allRows(client.skills.list)).filter((row) => wanted.has(row.id));
+    const parts = [draft.system_prompt];
+    for (const { block_id } of draft.prompt_blocks)
+      parts.push((await client.promptBlocks.get(block_id)).latest.content);
+    return {
+      system_prompt: parts.filter(isFilled).join('\n\n'),
+      skills: rows.map((row) => ({ version_id: row.latest.id })),
+    };
+  }
+  const content = latest ? await drafted() : await client.sync.snapshot(id);
+  const skills: Skill[] = [];
+  for (const batch of batches(content.skills, API_LIMITS.batchSize)) {
+    const { data } = await client.sync.versions(batch.map((entry) => entry.version_id));
+    skills.push(...data.map((version) => asSkill(version, client.files.read)));
+  }
+  return { skills, systemPrompt: content.system_prompt };
+}
