@@ -1,5 +1,6 @@
-export type { AuditEntry, KeyRecord } from '../protocol/access.js';
+export type { KeyRecord } from '../protocol/access.js';
 export type { AgentDraft, AgentRecord, AgentSummary, AgentVersion, Rebuild } from '../protocol/agents.js';
+export type { AuditEntry } from '../protocol/audit.js';
 export type { Page, Warning } from '../protocol/fields.js';
 export type { PromptBlockRecord, PromptBlockVersion } from '../protocol/prompt-blocks.js';
 export type { Role } from '../protocol/roles.js';

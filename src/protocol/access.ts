@@ -29,17 +29,3 @@ const organizationSchema = z.object({ id: z.string(), name: z.string(), created_
 export type Organization = z.infer<typeof organizationSchema>;
 
 export const identitySchema = z.object({ organization: organizationSchema, key: keySchema });
-
-export const auditEntrySchema = z
-  .object({
-    revision: z.int(),
-    action: z.string().describe('For example skill.publish or key.revoke.'),
-    target_id: z.string(),
-    target_name: z.string(),
-    actor: z.string(),
-    key_id: z.string().nullable().describe('Null for a change made directly on the database.'),
-    details: z.record(z.string(), z.unknown()),
-    created_at: timestamp,
-  })
-  .meta({ id: 'AuditEntry' });
-export type AuditEntry = z.infer<typeof auditEntrySchema>;

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { SKILL_LIMITS } from '../core/skills/skill-limits.js';
 import { distinct, id, listOf, name, note, text, warnings } from './fields.js';
 import { API_LIMITS } from './limits.js';
-import { recordHead, versionHead } from './versions.js';
+import { toolNames } from './skills.js';
+import { recordHead, rollbackTo, versionHead } from './versions.js';
 
 const skillRefs = listOf(z.strictObject({ skill_id: id }), SKILL_LIMITS.skillsPerAgent).superRefine(
   distinct((ref) => ref.skill_id),
@@ -11,10 +12,18 @@ const blockRefs = listOf(z.strictObject({ block_id: id }), API_LIMITS.blocksPerA
   distinct((ref) => ref.block_id),
 );
 
+const model = text(API_LIMITS.modelLength).regex(
+  /^[a-z0-9-]+\/[!-~]+$/,
+  'must be a provider and a model, such as openai/gpt-5',
+);
+
 const draftSchema = z.strictObject({
   system_prompt: text(API_LIMITS.promptLength),
   prompt_blocks: blockRefs,
   skills: skillRefs,
+  model: model.nullable().describe('For hosted chat.'),
+  preload: z.boolean().describe("Load a skill before the model is called, when the user's words call for it."),
+  tools: toolNames.describe('Webhook tools that hosted chat always offers. Only an admin changes them.'),
 });
 export type AgentDraft = z.infer<typeof draftSchema>;
 
@@ -22,12 +31,10 @@ export const draftPatch = draftSchema.partial();
 export const agentInput = draftPatch.extend({ name });
 export type AgentInput = z.infer<typeof agentInput>;
 
-export const publishAgentBody = z.strictObject({ note });
-
 export const addSkillsBody = z.strictObject({
   skills: skillRefs,
   publish: z.boolean().optional().describe('Publish these additions alone. Needs the publisher role.'),
-  force: z.boolean().optional().describe('Publish skills that a rollback took off the agent.'),
+  force: z.boolean().optional().describe('Add skills that were taken off the agent, or whose tools its workers lack.'),
   note,
 });
 export type AddSkillsInput = z.infer<typeof addSkillsBody>;
@@ -37,12 +44,15 @@ export const agentVersionSchema = versionHead
     system_prompt: z.string(),
     prompt_blocks: z.array(z.object({ block_id: z.string(), version_id: z.string() })),
     skills: z.array(z.object({ skill_id: z.string() })),
+    model: z.string().nullable(),
+    preload: z.boolean(),
+    tools: z.array(z.string()),
   })
   .meta({ id: 'AgentVersion' });
 export type AgentVersion = z.infer<typeof agentVersionSchema>;
 
 export const agentSchema = recordHead
-  .extend({ draft: draftSchema, active: z.union([agentVersionSchema, z.null()]) })
+  .extend({ draft: draftSchema, active: z.union([agentVersionSchema, z.null()]), rollback_to: rollbackTo })
   .meta({ id: 'Agent' });
 export type AgentRecord = z.infer<typeof agentSchema>;
 

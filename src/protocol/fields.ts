@@ -78,9 +78,20 @@ export type PageQuery = z.infer<typeof pageQuery>;
 
 export const namedPageQuery = pageQuery.extend({
   name: text(SKILL_LIMITS.nameLength).optional().describe('Exact name of the latest or the active version.'),
+  q: text(API_LIMITS.searchLength)
+    .optional()
+    .describe('Words that must all occur in the name or the description, in any letter case.'),
   deleted: queryFlag.describe('List what was deleted instead. Needs the editor role.'),
 });
+
+export const skillPageQuery = namedPageQuery.extend({
+  status: z
+    .enum(['unpublished', 'changed', 'live'])
+    .optional()
+    .describe('No version is active; an older one is; the latest one is.'),
+});
 export type NamedPageQuery = z.infer<typeof namedPageQuery>;
+export type SkillPageQuery = z.infer<typeof skillPageQuery>;
 
 export function pageOf<Row extends z.ZodType>(row: Row) {
   return z.object({ data: z.array(row), next_cursor: z.string().nullable() });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { filledText, name, note, warnings } from './fields.js';
 import { API_LIMITS } from './limits.js';
-import { recordOf, versionHead } from './versions.js';
+import { recordOf, rollbackTo, versionHead } from './versions.js';
 
 export const promptBlockInput = z.strictObject({ name, content: filledText(API_LIMITS.promptLength), note });
 export type PromptBlockInput = z.infer<typeof promptBlockInput>;
@@ -11,7 +11,7 @@ export const promptBlockVersionSchema = versionHead
   .meta({ id: 'PromptBlockVersion' });
 export type PromptBlockVersion = z.infer<typeof promptBlockVersionSchema>;
 
-export const promptBlockSchema = recordOf(promptBlockVersionSchema).meta({ id: 'PromptBlock' });
+export const promptBlockSchema = recordOf(promptBlockVersionSchema).extend({ rollback_to: rollbackTo }).meta({ id: 'PromptBlock' });
 export type PromptBlockRecord = z.infer<typeof promptBlockSchema>;
 
 export const promptBlockSummarySchema = recordOf(versionHead);

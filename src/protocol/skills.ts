@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { NAME_PATTERN, NAME_RULE, RESERVED_TOOL_NAMES } from '../core/names.js';
 import { countCodePoints, SKILL_LIMITS } from '../core/skills/skill-limits.js';
-import { distinct, filledText, listOf, name, note, storableText, text, warnings } from './fields.js';
+import { distinct, filledText, id, listOf, name, note, storableText, text, warnings } from './fields.js';
 import { API_LIMITS } from './limits.js';
 import { fileEntrySchema, filesInput } from './skill-files.js';
-import { recordOf, versionHead } from './versions.js';
+import { publishBody, recordOf, rollbackTo, versionHead } from './versions.js';
 
 const toolName = z
   .string()
@@ -12,7 +12,7 @@ const toolName = z
   .refine((tool) => !RESERVED_TOOL_NAMES.includes(tool), {
     error: ({ input }) => `must not be "${input}", which is a reserved built-in tool name`,
   });
-const toolNames = listOf(toolName, API_LIMITS.toolsPerSkill).superRefine(distinct((tool) => tool));
+export const toolNames = listOf(toolName, API_LIMITS.toolsPerSkill).superRefine(distinct((tool) => tool));
 const examples = listOf(filledText(API_LIMITS.exampleLength), API_LIMITS.examples);
 const metadata = z
   .record(text(API_LIMITS.metadataKeyLength), storableText)
@@ -41,11 +41,30 @@ export type SkillInput = z.infer<typeof skillInput>;
 export const skillPatch = skillInput.partial();
 export type SkillPatch = z.infer<typeof skillPatch>;
 
+/** Where an exported copy came from: the version that it held, and the skill's `revision` at the time. */
+export const importBase = z.strictObject({ version_id: id, revision: z.int().min(1).max(2 ** 31 - 1) });
+export type ImportBase = z.infer<typeof importBase>;
+
 export const importBody = skillInput.extend({
+  base: importBase.optional(),
   publish: z.boolean().optional().describe('Needs the publisher role.'),
-  force: z.boolean().optional().describe('Override what was done in the registry since the last import.'),
+  force: z.boolean().optional().describe('Override what was done in the registry since the last import, and missing tools.'),
 });
 export type ImportInput = z.infer<typeof importBody>;
+
+export const publishSkillsBody = publishBody.extend({
+  skills: listOf(
+    z.strictObject({
+      skill_id: id,
+      version_id: id.optional().describe('Refuse unless this is still the latest version.'),
+      etag: filledText(100).optional().describe('Refuse unless the skill still has this ETag.'),
+    }),
+    API_LIMITS.skillsPerPublish,
+  )
+    .min(1, 'must name a skill')
+    .superRefine(distinct((entry) => entry.skill_id)),
+});
+export type PublishSkillsInput = z.infer<typeof publishSkillsBody>;
 
 export const grantBody = z.strictObject({ granted_tools: toolNames });
 
@@ -64,19 +83,31 @@ export type SkillVersion = z.infer<typeof skillVersionSchema>;
 
 const granted = { granted_tools: z.array(z.string()) };
 
-export const skillSchema = recordOf(skillVersionSchema).extend(granted).meta({ id: 'Skill' });
+export const skillSchema = recordOf(skillVersionSchema).extend({
+    ...granted,
+    rollback_to: rollbackTo,
+    revision: z.int().describe("The organization's revision at the skill's last save, publish or rollback."),
+    warnings: warnings.describe('What to know before publishing the latest version, or about this change.'),
+  }).meta({ id: 'Skill' });
 export type SkillRecord = z.infer<typeof skillSchema>;
 
 export const skillSummarySchema = recordOf(skillVersionSummary).extend(granted).meta({ id: 'SkillSummary' });
 export type SkillSummary = z.infer<typeof skillSummarySchema>;
 
-export const savedSkillSchema = skillSchema.extend({ warnings }).meta({ id: 'SavedSkill' });
-export type SavedSkill = z.infer<typeof savedSkillSchema>;
+const published = z.boolean().describe('Whether this call changed the active version.');
 
-export const importedSkillSchema = savedSkillSchema
+export const publishedSkillsSchema = z
+  .object({
+    data: z.array(skillSummarySchema.extend({ published, from_version: z.int().nullable(), warnings })),
+  })
+  .meta({ id: 'PublishedSkills' });
+export type PublishedSkills = z.infer<typeof publishedSkillsSchema>;
+
+export const importedSkillSchema = skillSchema
   .extend({
     outcome: z.enum(['created', 'updated', 'unchanged']),
-    published: z.boolean().describe('Whether this import changed the active version.'),
+    published,
+    newly_granted: z.array(z.string()).describe("The tools that this import granted, being an admin's."),
   })
   .meta({ id: 'ImportedSkill' });
 export type ImportedSkill = z.infer<typeof importedSkillSchema>;

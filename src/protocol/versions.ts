@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { id, timestamp } from './fields.js';
+import { id, note, timestamp } from './fields.js';
 
 /** What the versions of skills, prompt blocks and agents have in common. */
 export const versionHead = z.object({
@@ -24,7 +24,28 @@ export function recordOf<Version extends z.ZodType>(version: Version) {
   return recordHead.extend({ latest: version, active: z.union([version, z.null()]) });
 }
 
-export const activateBody = z.strictObject({ version_id: id });
+const act = z.object({ by: z.string(), at: timestamp });
+
+/** What has happened to a version, which only lists of versions show: the version itself never changes. */
+export const versionFate = z.object({
+  standing: z.enum(['active', 'superseded', 'rolled_back', 'recalled', 'never_published']),
+  published: act.nullable().describe('The last time that it was made active.'),
+  rolled_back: act.nullable().describe('Set while it stands rolled back or recalled.'),
+});
+export type VersionFate = z.infer<typeof versionFate>;
+
+export const rollbackTo = z
+  .object({ id: z.string(), number: z.int() })
+  .nullable()
+  .describe('The version that a rollback would make active.');
+
+export const noteBody = z.strictObject({ note });
+export const publishBody = noteBody.extend({
+  force: z.boolean().optional().describe('Publish although connected workers lack a tool.'),
+});
+export type PublishInput = z.infer<typeof publishBody>;
+
+export const activateBody = publishBody.extend({ version_id: id });
 
 export const referenceSchema = z
   .object({ agent_id: z.string(), name: z.string(), draft: z.boolean(), active: z.boolean() })

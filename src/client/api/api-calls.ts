@@ -1,27 +1,35 @@
 import type { AddSkillsInput, AgentDraft, AgentInput } from '../../protocol/agents.js';
+import type { AuditQuery } from '../../protocol/audit.js';
 import { digest } from '../../protocol/digest.js';
-import type { PageQuery } from '../../protocol/fields.js';
+import type { PageQuery, SkillPageQuery } from '../../protocol/fields.js';
 import type { PromptBlockInput } from '../../protocol/prompt-blocks.js';
-import { auditRoutes, keyRoutes } from '../../protocol/routes/access-routes.js';
+import { keyRoutes } from '../../protocol/routes/access-routes.js';
 import { agentRoutes } from '../../protocol/routes/agent-routes.js';
+import { auditRoutes } from '../../protocol/routes/audit-routes.js';
 import { promptBlockRoutes } from '../../protocol/routes/prompt-block-routes.js';
 import { serviceRoutes } from '../../protocol/routes/service-routes.js';
 import { skillRoutes } from '../../protocol/routes/skill-routes.js';
 import { fileRoutes } from '../../protocol/routes/sync-routes.js';
-import type { ImportInput, SkillInput, SkillPatch } from '../../protocol/skills.js';
+import type { ImportInput, PublishSkillsInput, SkillInput, SkillPatch } from '../../protocol/skills.js';
 import { RegistryError } from '../registry-error.js';
 import { chatCalls } from './chat-calls.js';
 import { checkCalls } from './check-calls.js';
 import { sharingCalls } from './sharing-calls.js';
 import type { Transport, WriteOptions } from './transport.js';
 import { usageCalls } from './usage-calls.js';
-import { versionedCalls } from './versioned-calls.js';
+import { type NoteOptions, versionedCalls } from './versioned-calls.js';
 import { workerCalls } from './worker-calls.js';
 
 export function apiCalls(transport: Transport) {
   return {
     skills: {
       ...versionedCalls(transport, skillRoutes),
+      list: (query?: SkillPageQuery) => transport.call(skillRoutes.list, { query }),
+      /** All of them or none. Give each a `version_id` or an `etag`, to publish only what you have seen. */
+      publishMany: (body: PublishSkillsInput) => transport.call(skillRoutes.publishMany, { body }),
+      /** Agents skip the skill until a publish, or a rollback to the version before the recalled one. */
+      unpublish: (id: string, { ifMatch, note }: NoteOptions = {}) =>
+        transport.call(skillRoutes.unpublish, { id, ifMatch, body: { note } }),
       create: (body: SkillInput) => transport.call(skillRoutes.create, { body }),
       update: (id: string, body: SkillPatch, options?: WriteOptions) =>
         transport.call(skillRoutes.update, { ...options, id, body }),
@@ -31,7 +39,7 @@ export function apiCalls(transport: Transport) {
       /** Replaces the skill's grants. */
       grantTools: (id: string, tools: string[], options?: WriteOptions) =>
         transport.call(skillRoutes.grantTools, { ...options, id, body: { granted_tools: tools } }),
-      restore: (id: string) => transport.call(skillRoutes.restore, { id }),
+      restore: (id: string, { note }: { note?: string } = {}) => transport.call(skillRoutes.restore, { id, body: { note } }),
     },
     promptBlocks: {
       ...versionedCalls(transport, promptBlockRoutes),
@@ -46,8 +54,6 @@ export function apiCalls(transport: Transport) {
       create: (body: AgentInput) => transport.call(agentRoutes.create, { body }),
       updateDraft: (id: string, body: Partial<AgentDraft>, options?: WriteOptions) =>
         transport.call(agentRoutes.updateDraft, { ...options, id, body }),
-      publish: (id: string, { note, ...options }: WriteOptions & { note?: string } = {}) =>
-        transport.call(agentRoutes.publish, { ...options, id, body: { note } }),
       /** Only adds. With `publish`, other changes in the draft stay pending. */
       addSkills: (id: string, body: AddSkillsInput, options?: WriteOptions) =>
         transport.call(agentRoutes.addSkills, { ...options, id, body }),
@@ -64,7 +70,7 @@ export function apiCalls(transport: Transport) {
       },
     },
     audit: {
-      list: (query?: PageQuery & { target_id?: string }) => transport.call(auditRoutes.list, { query }),
+      list: (query?: AuditQuery) => transport.call(auditRoutes.list, { query }),
     },
     ...workerCalls(transport),
     ...checkCalls(transport),

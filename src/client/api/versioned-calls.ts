@@ -7,6 +7,16 @@ import { RegistryError } from '../registry-error.js';
 import { paginate } from './paginate.js';
 import type { Transport, WriteOptions } from './transport.js';
 
+export interface NoteOptions extends WriteOptions {
+  /** Why, for the audit log. */
+  note?: string;
+}
+
+export interface ForceOptions extends NoteOptions {
+  /** Go ahead although connected workers lack a tool or, for a delete, although agents use it. */
+  force?: boolean;
+}
+
 /** The calls that skills, prompt blocks and agents share. */
 export interface VersionedCalls<Item, Row, Version, VersionRow, Activated> {
   list(query?: NamedPageQuery): Promise<Page<Row>>;
@@ -17,11 +27,11 @@ export interface VersionedCalls<Item, Row, Version, VersionRow, Activated> {
   versions(id: string, query?: PageQuery): Promise<Page<VersionRow>>;
   /** One version, by its id or its number. */
   version(id: string, version: string | number): Promise<Version>;
-  publish(id: string, options?: WriteOptions): Promise<Tagged<Activated>>;
-  activate(id: string, versionId: string, options?: WriteOptions): Promise<Tagged<Activated>>;
+  publish(id: string, options?: ForceOptions): Promise<Tagged<Activated>>;
+  activate(id: string, versionId: string, options?: ForceOptions): Promise<Tagged<Activated>>;
   /** Goes to the version that was active before. Repeating it goes further back. */
-  rollback(id: string, options?: WriteOptions): Promise<Tagged<Activated>>;
-  delete(id: string, options?: WriteOptions & { force?: boolean }): Promise<void>;
+  rollback(id: string, options?: NoteOptions): Promise<Tagged<Activated>>;
+  delete(id: string, options?: ForceOptions): Promise<void>;
 }
 
 type CallsFor<Schemas extends VersionedSchemas> = VersionedCalls<
@@ -63,12 +73,11 @@ export function versionedCalls<Routes extends Shared>(transport: Transport, type
     },
     versions: (id, query) => transport.call(routes.versions, { id, query }),
     version: (id, version) => transport.call(routes.version, { id, version }),
-    publish: (id, options) => transport.call(routes.publish, { ...options, id }),
-    activate: (id, version_id, options) =>
-      transport.call(routes.activate, { ...options, id, body: { version_id } }),
-    rollback: (id, options) => transport.call(routes.rollback, { ...options, id }),
-    delete: (id, { force, ...options } = {}) =>
-      transport.call(routes.delete, { ...options, id, query: { force } }),
+    publish: (id, { ifMatch, note, force } = {}) => transport.call(routes.publish, { id, ifMatch, body: { note, force } }),
+    activate: (id, version_id, { ifMatch, note, force } = {}) =>
+      transport.call(routes.activate, { id, ifMatch, body: { version_id, note, force } }),
+    rollback: (id, { ifMatch, note } = {}) => transport.call(routes.rollback, { id, ifMatch, body: { note } }),
+    delete: (id, { ifMatch, note, force } = {}) => transport.call(routes.delete, { id, ifMatch, query: { note, force } }),
   };
   return calls as CallsFor<SchemasOf<Routes>>;
 }

@@ -1,5 +1,5 @@
-import { auditEntrySchema, identitySchema, keyInput, keySchema, newKeySchema } from '../access.js';
-import { id, pageOf, pageQuery } from '../fields.js';
+import { identitySchema, keyInput, keySchema, newKeySchema } from '../access.js';
+import { pageOf, pageQuery } from '../fields.js';
 import type { Route } from './route.js';
 
 export const keyRoutes = {
@@ -28,15 +28,4 @@ export const keyRoutes = {
     response: newKeySchema,
   },
   revoke: { method: 'DELETE', path: '/v1/keys/{id}', role: 'admin', summary: 'Revoke a key', status: 204 },
-} as const satisfies Record<string, Route>;
-
-export const auditRoutes = {
-  list: {
-    method: 'GET',
-    path: '/v1/audit',
-    role: 'editor',
-    summary: 'List every write, newest first',
-    query: pageQuery.extend({ target_id: id.optional() }),
-    response: pageOf(auditEntrySchema),
-  },
 } as const satisfies Record<string, Route>;

@@ -6,11 +6,10 @@ import {
   agentSummarySchema,
   agentVersionSchema,
   draftPatch,
-  publishAgentBody,
   publishedAgentSchema,
   rebuildSchema,
 } from '../agents.js';
-import { versionHead } from '../versions.js';
+import { versionFate, versionHead } from '../versions.js';
 import type { Route } from './route.js';
 import { guarded, versionedRoutes } from './versioned-routes.js';
 
@@ -18,13 +17,12 @@ const shared = versionedRoutes('/v1/agents', 'agent', {
   record: agentSchema,
   row: agentSummarySchema,
   version: agentVersionSchema,
-  versionRow: versionHead,
+  versionRow: versionHead.extend(versionFate.shape),
   activated: publishedAgentSchema,
 });
 
 export const agentRoutes = {
   ...shared,
-  publish: { ...shared.publish, body: publishAgentBody },
   create: {
     method: 'POST',
     path: '/v1/agents',

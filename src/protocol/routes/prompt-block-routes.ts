@@ -5,6 +5,7 @@ import {
   promptBlockVersionSchema,
   savedPromptBlockSchema,
 } from '../prompt-blocks.js';
+import { versionFate } from '../versions.js';
 import type { Route } from './route.js';
 import { guarded, referencesRoute, versionedRoutes } from './versioned-routes.js';
 
@@ -13,7 +14,7 @@ export const promptBlockRoutes = {
     record: promptBlockSchema,
     row: promptBlockSummarySchema,
     version: promptBlockVersionSchema,
-    versionRow: promptBlockVersionSchema,
+    versionRow: promptBlockVersionSchema.extend(versionFate.shape),
     activated: savedPromptBlockSchema,
   }),
   references: referencesRoute('/v1/prompt-blocks', 'prompt block'),

@@ -1,33 +1,39 @@
+import { skillPageQuery } from '../fields.js';
 import { API_LIMITS } from '../limits.js';
 import {
   grantBody,
   importBody,
   importedSkillSchema,
-  savedSkillSchema,
+  publishedSkillsSchema,
+  publishSkillsBody,
   skillInput,
   skillPatch,
   skillSchema,
   skillSummarySchema,
   skillVersionSchema,
 } from '../skills.js';
+import { noteBody, versionFate } from '../versions.js';
 import type { Route } from './route.js';
-import { guarded, noBody, referencesRoute, versionedRoutes } from './versioned-routes.js';
+import { guarded, referencesRoute, versionedRoutes } from './versioned-routes.js';
 
 const save = {
   role: 'editor',
   maxBodyBytes: API_LIMITS.skillBodyBytes,
   tagged: true,
-  response: savedSkillSchema,
+  response: skillSchema,
 } as const;
 
+const shared = versionedRoutes('/v1/skills', 'skill', {
+  record: skillSchema,
+  row: skillSummarySchema,
+  version: skillVersionSchema,
+  versionRow: skillVersionSchema.extend(versionFate.shape),
+  activated: skillSchema,
+});
+
 export const skillRoutes = {
-  ...versionedRoutes('/v1/skills', 'skill', {
-    record: skillSchema,
-    row: skillSummarySchema,
-    version: skillVersionSchema,
-    versionRow: skillVersionSchema,
-    activated: savedSkillSchema,
-  }),
+  ...shared,
+  list: { ...shared.list, query: skillPageQuery },
   references: referencesRoute('/v1/skills', 'skill'),
   create: {
     ...save,
@@ -53,6 +59,19 @@ export const skillRoutes = {
     body: importBody,
     response: importedSkillSchema,
   },
+  publishMany: {
+    method: 'POST',
+    path: '/v1/skill-publishes',
+    role: 'publisher',
+    summary: "Publish several skills' latest versions: all of them, or none",
+    body: publishSkillsBody,
+    response: publishedSkillsSchema,
+  },
+  unpublish: {
+    ...shared.rollback,
+    path: '/v1/skills/{id}/unpublish',
+    summary: 'Recall the active version; agents skip the skill until a publish or a rollback',
+  },
   grantTools: {
     ...guarded,
     method: 'PUT',
@@ -67,7 +86,7 @@ export const skillRoutes = {
     path: '/v1/skills/{id}/restore',
     role: 'admin',
     summary: 'Bring back a deleted skill',
-    body: noBody,
+    body: noteBody,
     tagged: true,
     response: skillSchema,
   },

@@ -1,12 +1,10 @@
 import { z } from 'zod';
-import { namedPageQuery, pageOf, pageQuery, queryFlag } from '../fields.js';
-import { activateBody, referenceSchema } from '../versions.js';
+import { namedPageQuery, note, pageOf, pageQuery, queryFlag } from '../fields.js';
+import { activateBody, noteBody, publishBody, referenceSchema } from '../versions.js';
 import type { Route } from './route.js';
 
 /** A change to one record, which `If-Match` can guard. */
 export const guarded = { tagged: true, condition: 'If-Match' } as const;
-
-export const noBody = z.strictObject({});
 
 export type VersionedSchemas = Record<'record' | 'row' | 'version' | 'versionRow' | 'activated', z.ZodType>;
 
@@ -21,7 +19,7 @@ export function versionedRoutes<Schemas extends VersionedSchemas>(
     ...guarded,
     method: 'POST',
     role: 'publisher',
-    body: noBody,
+    body: noteBody,
     response: schemas.activated as Schemas['activated'],
   } as const;
   return {
@@ -56,6 +54,7 @@ export function versionedRoutes<Schemas extends VersionedSchemas>(
       ...release,
       path: `${base}/{id}/publish`,
       summary: `Publish the ${noun}'s working copy`,
+      body: publishBody,
     },
     activate: {
       ...release,
@@ -73,7 +72,7 @@ export function versionedRoutes<Schemas extends VersionedSchemas>(
       path: `${base}/{id}`,
       role: 'publisher',
       summary: `Delete the ${noun}; its versions are kept`,
-      query: z.strictObject({ force: queryFlag.describe('Delete even while agents reference it.') }),
+      query: z.strictObject({ force: queryFlag.describe('Delete even while agents reference it.'), note }),
       condition: 'If-Match',
       status: 204,
     },

@@ -3,12 +3,13 @@ import type { AddedSkills, AddSkillsInput, AgentDraft } from '../../protocol/age
 import type { Tagged } from '../../protocol/routes/route.js';
 import type { Change } from '../audit/change.js';
 import type { Resource } from '../db/tables.js';
-import { invalidField, quoteAll, Refusal } from '../refusal.js';
+import { invalidField, Refusal } from '../refusal.js';
 import { requireRole } from '../scope.js';
-import { loadResources, titleOf } from '../versioning/resources.js';
+import { titleOf } from '../versioning/resources.js';
 import { viewPublishedAgent } from './agent-views.js';
 import { checkNewIds, EMPTY_DRAFT, loadDraft, saveDraft, skillIds } from './drafts.js';
 import { activeContent, publishContent } from './publish-agent.js';
+import { assertNotRemoved } from './removals.js';
 
 /** Adds to the draft and, with `publish`, to the active version. All else in the draft stays pending. */
 export async function addSkills(
@@ -29,9 +30,9 @@ export async function addSkills(
 
   const published = Boolean(input.publish) && notLive.length > 0;
   if (published && !active) assertNoPendingPrompt(agent, draft);
-  if (published && !input.force) await assertNotRolledBack(change, agent, notLive);
+  if (!input.force) await assertNotRemoved(change, agent, published ? notLive : notDrafted);
   const result = published
-    ? await publishContent(change, saved, { ...base, skills: extended(base, notLive) }, input.note)
+    ? await publishContent(change, saved, { ...base, skills: extended(base, notLive) }, input)
     : { resource: saved, warnings: [] };
   return {
     ...(await viewPublishedAgent(change, result)),
@@ -62,24 +63,5 @@ function assertNoPendingPrompt(agent: Resource, draft: AgentDraft): void {
   throw new Refusal(
     'agent_not_published',
     `${titleOf(agent)} has never been published, and its draft holds a prompt. Publishing only these skills would put it live without that prompt. Publish the agent first, or add the skills without publishing.`,
-  );
-}
-
-async function assertNotRolledBack(change: Change, agent: Resource, ids: string[]): Promise<void> {
-  const wanted = new Set(ids);
-  const marks = await change.db
-    .selectFrom('rolled_back_references')
-    .selectAll()
-    .where('agent_id', '=', agent.id)
-    .execute();
-  const undone = marks.filter((mark) => wanted.has(mark.resource_id));
-  const [first] = undone;
-  if (!first) return;
-  const undoneIds = undone.map((mark) => mark.resource_id);
-  const names = [...(await loadResources(change, 'skill', undoneIds)).values()].map((skill) => skill.name);
-  throw new Refusal(
-    'rolled_back',
-    `${titleOf(agent)} was rolled back by ${first.rolled_back_by} at ${first.rolled_back_at}, which took off ${quoteAll(names)}. Leave those skills out, or publish them again with force.`,
-    { ids: undoneIds },
   );
 }

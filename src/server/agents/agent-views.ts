@@ -4,6 +4,7 @@ import { versionHead } from '../../protocol/versions.js';
 import type { Resource } from '../db/tables.js';
 import { type Scope, seesDrafts } from '../scope.js';
 import type { Activation } from '../versioning/activation.js';
+import { viewRollbackTarget } from '../versioning/views.js';
 import { EMPTY_DRAFT, loadDraft } from './drafts.js';
 import { activeContent, pinBlocks, sameContent } from './publish-agent.js';
 import { rebuildOf } from './rebuild.js';
@@ -12,16 +13,21 @@ import { rebuildOf } from './rebuild.js';
 export async function viewAgent(scope: Scope, agent: Resource): Promise<Tagged<AgentRecord>> {
   const { id, name, created_at, updated_at, etag } = agent;
   const active = await activeContent(scope, agent);
-  const record = { id, name, active, created_at, updated_at, etag };
+  const rollback_to = await viewRollbackTarget(scope, agent);
+  const record = { id, name, active, rollback_to, created_at, updated_at, etag };
   if (!seesDrafts(scope)) return { ...record, draft: asDraft(active ?? EMPTY_DRAFT), dirty: false };
   const draft = await loadDraft(scope, agent);
   const { content, unpinned } = await pinBlocks(scope, draft, active);
   return { ...record, draft, dirty: unpinned.length > 0 || !sameContent(content, active) };
 }
 
-export async function viewAgentRow(scope: Scope, agent: Resource): Promise<AgentSummary> {
-  const { draft, etag, active, ...row } = await viewAgent(scope, agent);
-  return { ...row, active: active && versionHead.parse(active) };
+export async function viewAgentRows(scope: Scope, agents: Resource[]): Promise<AgentSummary[]> {
+  const rows: AgentSummary[] = [];
+  for (const agent of agents) {
+    const { draft, etag, rollback_to, active, ...row } = await viewAgent(scope, agent);
+    rows.push({ ...row, active: active && versionHead.parse(active) });
+  }
+  return rows;
 }
 
 export async function viewPublishedAgent(
@@ -31,6 +37,6 @@ export async function viewPublishedAgent(
   return { ...(await viewAgent(scope, resource)), rebuild: await rebuildOf(scope, resource), warnings };
 }
 
-function asDraft({ system_prompt, prompt_blocks, skills }: AgentDraft): AgentDraft {
-  return { system_prompt, prompt_blocks: prompt_blocks.map(({ block_id }) => ({ block_id })), skills };
+function asDraft({ system_prompt, prompt_blocks, skills, model, preload, tools }: AgentDraft): AgentDraft {
+  return { system_prompt, prompt_blocks: prompt_blocks.map(({ block_id }) => ({ block_id })), skills, model, preload, tools };
 }

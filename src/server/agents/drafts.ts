@@ -2,7 +2,7 @@ import type { AgentDraft, AgentInput } from '../../protocol/agents.js';
 import type { Change } from '../audit/change.js';
 import type { Kind, Resource } from '../db/tables.js';
 import { invalidField, quote, Refusal } from '../refusal.js';
-import type { Scope } from '../scope.js';
+import { requireRole, type Scope } from '../scope.js';
 import { indexReferences } from '../versioning/references.js';
 import {
   createResource,
@@ -13,7 +13,7 @@ import {
 } from '../versioning/resources.js';
 import { assertDistinctNames } from './skill-names.js';
 
-export const EMPTY_DRAFT = { system_prompt: '', prompt_blocks: [], skills: [] } satisfies AgentDraft;
+export const EMPTY_DRAFT = { system_prompt: '', prompt_blocks: [], skills: [], model: null, preload: false, tools: [] } satisfies AgentDraft;
 
 export function skillIds({ skills }: Pick<AgentDraft, 'skills'>): string[] {
   return skills.map((ref) => ref.skill_id);
@@ -30,6 +30,13 @@ export async function loadDraft({ db }: Scope, agent: Resource): Promise<AgentDr
     .where('agent_id', '=', agent.id)
     .executeTakeFirstOrThrow();
   return JSON.parse(row.draft);
+}
+
+/** As with a skill's grants: a tool that an admin takes out of the draft goes at once, and no rollback restores it. */
+export async function unlockedAgentTools(scope: Scope, agent: Resource, asked: string[]): Promise<string[]> {
+  if (asked.length === 0) return [];
+  const { tools } = await loadDraft(scope, agent);
+  return asked.filter((tool) => tools.includes(tool));
 }
 
 export async function createAgent(change: Change, { name, ...draft }: AgentInput): Promise<Resource> {
@@ -56,6 +63,10 @@ export async function saveDraft(
     (field) => JSON.stringify(draft[field]) !== JSON.stringify(before[field]),
   );
   if (fields.length === 0) return agent;
+  if (fields.includes('tools')) {
+    requireRole(change.caller, 'admin', "Changing an agent's tools");
+    await change.record('agent.grant', agent, { granted_tools: draft.tools, previous: before.tools });
+  }
 
   await checkNewIds(change, 'prompt_block', blockIds(draft), blockIds(before));
   if (fields.includes('skills')) {

@@ -1,14 +1,16 @@
 import type { AgentDraft, AgentVersion } from '../../protocol/agents.js';
-import { batches } from '../../protocol/batches.js';
+import type { PublishInput } from '../../protocol/versions.js';
 import type { Change } from '../audit/change.js';
-import { type Resource, ROWS_PER_STATEMENT } from '../db/tables.js';
+import type { Resource } from '../db/tables.js';
 import { quote, Refusal } from '../refusal.js';
 import type { Scope } from '../scope.js';
-import { type Activate, type Activation, setActive } from '../versioning/activation.js';
+import { type Activate, type Activation, goesBack, setActive } from '../versioning/activation.js';
 import { indexReferences } from '../versioning/references.js';
 import { loadResources } from '../versioning/resources.js';
 import { activeVersion, loadVersion, saveVersion, viewVersion } from '../versioning/versions.js';
+import { assertWorkersCanRun } from '../workers/deployed-tools.js';
 import { blockIds, loadDraft, skillIds } from './drafts.js';
+import { trackRemovals } from './removals.js';
 import { assertDistinctNames } from './skill-names.js';
 
 export type AgentContent = Pick<AgentVersion, keyof AgentDraft>;
@@ -34,17 +36,21 @@ export async function pinBlocks(scope: Scope, draft: AgentDraft, active: AgentCo
   return { content: { ...draft, prompt_blocks }, unpinned };
 }
 
+function bodyOf({ system_prompt, prompt_blocks, skills, model, preload, tools }: AgentContent): AgentContent {
+  return { system_prompt, prompt_blocks, skills, model, preload, tools };
+}
+
 /** The order of skills means nothing to a worker, so it is no reason to publish. */
 export function sameContent(a: AgentContent, b: AgentContent | null): boolean {
   const essence = (content: AgentContent) =>
-    JSON.stringify([content.system_prompt, content.prompt_blocks, skillIds(content).sort()]);
+    JSON.stringify({ ...bodyOf(content), skills: skillIds(content).sort() });
   return b !== null && essence(a) === essence(b);
 }
 
 export async function publishAgent(
   change: Change,
   agent: Resource,
-  { note }: { note?: string | null },
+  input: PublishInput,
 ): Promise<Activation> {
   const active = await activeContent(change, agent);
   const { content, unpinned } = await pinBlocks(change, await loadDraft(change, agent), active);
@@ -56,52 +62,33 @@ export async function publishAgent(
   }
   if (sameContent(content, active)) return { resource: agent, warnings: [] };
   assertDistinctNames(agent.name, (await loadResources(change, 'skill', skillIds(content))).values());
-  return publishContent(change, agent, content, note);
+  return publishContent(change, agent, content, input);
 }
 
 export async function publishContent(
   change: Change,
   agent: Resource,
-  { system_prompt, prompt_blocks, skills }: AgentContent,
-  note?: string | null,
+  content: AgentContent,
+  input: PublishInput,
 ): Promise<Activation> {
-  const content = { name: agent.name, body: { system_prompt, prompt_blocks, skills } };
-  const saved = await saveVersion(change, agent, content, note);
-  return activateAgent(change, saved, await loadVersion(change, saved.latest_version_id));
+  const saved = await saveVersion(change, agent, { name: agent.name, body: bodyOf(content) }, input);
+  return activateAgent(change, saved, await loadVersion(change, saved.latest_version_id), input);
 }
 
-export const activateAgent: Activate = async (change, agent, version) => {
+export const activateAgent: Activate = async (change, agent, version, input) => {
   const content = viewVersion<AgentVersion>(version);
   const skills = await loadResources(change, 'skill', skillIds(content));
   // Unpublished skills are checked when they are published; here they must not block a rollback.
   const published = [...skills.values()].filter((skill) => skill.active_version_id);
   assertDistinctNames(agent.name, published);
   const previous = await activeVersion(change, agent);
-  const dropped = await indexReferences(change, agent.id, 'active', [...skills.keys(), ...blockIds(content)]);
-  await trackRollback(change, agent, previous && version.number < previous.number ? dropped : []);
-  return setActive(change, agent, version);
-};
-
-/** Remembers what a rollback took off the agent, for as long as it stays off. */
-async function trackRollback(
-  { db, caller, now }: Change,
-  agent: Resource,
-  removedIds: string[],
-): Promise<void> {
-  const live = db
-    .selectFrom('agent_references')
-    .select('resource_id')
-    .where((row) => row.and({ agent_id: agent.id, stage: 'active' }));
-  await db
-    .deleteFrom('rolled_back_references')
-    .where('agent_id', '=', agent.id)
-    .where('resource_id', 'in', live)
-    .execute();
-  const mark = { agent_id: agent.id, rolled_back_by: caller.name, rolled_back_at: now };
-  for (const batch of batches(removedIds, ROWS_PER_STATEMENT)) {
-    await db
-      .insertInto('rolled_back_references')
-      .values(batch.map((resource_id) => ({ ...mark, resource_id })))
-      .execute();
+  const back = goesBack(previous, version);
+  if (!back && !input.force) {
+    const had = new Set(previous && skillIds(viewVersion<AgentVersion>(previous)));
+    const added = skillIds(content).filter((id) => !had.has(id));
+    if (added.length > 0) await assertWorkersCanRun(change, agent, added);
   }
-}
+  const dropped = await indexReferences(change, agent.id, 'active', [...skills.keys(), ...blockIds(content)]);
+  await trackRemovals(change, agent, dropped, back ? 'rollback' : 'publish');
+  return setActive(change, agent, version, input);
+};

@@ -4,7 +4,7 @@ import { getResource } from '../versioning/resources.js';
 import { mountVersioned } from '../versioning/routes.js';
 import { viewSummary } from '../versioning/versions.js';
 import { addSkills } from './add-skills.js';
-import { viewAgent, viewAgentRow, viewPublishedAgent } from './agent-views.js';
+import { viewAgent, viewAgentRows, viewPublishedAgent } from './agent-views.js';
 import { createAgent, saveDraft } from './drafts.js';
 import { activateAgent, publishAgent } from './publish-agent.js';
 import { rebuildOf } from './rebuild.js';
@@ -13,7 +13,7 @@ export function mountAgents(router: Router): void {
   mountVersioned(router, agentRoutes, {
     kind: 'agent',
     view: viewAgent,
-    viewRow: viewAgentRow,
+    viewRows: viewAgentRows,
     viewVersionRow: viewSummary,
     viewActivation: viewPublishedAgent,
     publish: publishAgent,

@@ -3,11 +3,19 @@ import { sql } from 'kysely';
 import type { Db } from '../db/tables.js';
 import type { Caller, Scope } from '../scope.js';
 
+/** The named fields have columns of their own in an audit entry. The rest become its `details`. */
+interface Facts {
+  from_version?: number | null;
+  to_version?: number | null;
+  note?: string | null;
+  [detail: string]: unknown;
+}
+
 /** A write in progress. It commits with its audit entries and the organization's revision, or not at all. */
 export interface Change extends Scope {
   readonly now: string;
   /** Adds an audit entry, and gives the revision that it took. */
-  record(action: string, target: { id: string; name: string }, details?: object): Promise<number>;
+  record(action: string, target: { id: string; name: string }, facts?: Facts): Promise<number>;
 }
 
 /** These leave workers asleep. Any other action wakes them. */
@@ -30,7 +38,7 @@ export async function beginChange(db: Db, caller: Caller): Promise<Change> {
     db,
     caller,
     now,
-    async record(action, target, details = {}) {
+    async record(action, target, { from_version, to_version, note, ...details } = {}) {
       const { revision } = await organization
         .set({ revision: sql`revision + 1`, stamp: DRAFT_ACTION.test(action) ? undefined : randomUUID() })
         .returning('revision')
@@ -45,6 +53,9 @@ export async function beginChange(db: Db, caller: Caller): Promise<Change> {
           target_name: target.name,
           actor: caller.name,
           key_id: caller.keyId,
+          from_version,
+          to_version,
+          note: note || null,
           details: JSON.stringify(details),
           created_at: now,
         })

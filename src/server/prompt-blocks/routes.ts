@@ -7,20 +7,21 @@ import type { Scope } from '../scope.js';
 import { setActive } from '../versioning/activation.js';
 import { createResource, getResource } from '../versioning/resources.js';
 import { mountVersioned } from '../versioning/routes.js';
-import { loadVersion, saveVersion, viewRecord, viewSummary, viewVersion } from '../versioning/versions.js';
+import { loadVersion, saveVersion, viewVersion } from '../versioning/versions.js';
+import { viewRecord, viewRows } from '../versioning/views.js';
 
 export function mountPromptBlocks(router: Router): void {
   mountVersioned(router, promptBlockRoutes, {
     kind: 'prompt_block',
     view: viewBlock,
-    viewRow: (scope, block) => viewRecord(scope, block, viewSummary),
+    viewRows,
     viewVersionRow: viewVersion,
     viewActivation: async (scope, { resource, warnings }) => ({
       ...(await viewBlock(scope, resource)),
       warnings,
     }),
-    publish: async (change, block) =>
-      setActive(change, block, await loadVersion(change, block.latest_version_id)),
+    publish: async (change, block, input) =>
+      setActive(change, block, await loadVersion(change, block.latest_version_id), input),
     activate: setActive,
   });
   router.write(promptBlockRoutes.create, async (change, { body }) =>
@@ -34,9 +35,9 @@ export function mountPromptBlocks(router: Router): void {
 }
 
 async function saveBlock(change: Change, block: Resource, { name, content, note }: PromptBlockInput) {
-  return viewBlock(change, await saveVersion(change, block, { name, body: { content } }, note));
+  return viewBlock(change, await saveVersion(change, block, { name, body: { content } }, { note }));
 }
 
-async function viewBlock(scope: Scope, block: Resource) {
-  return { ...(await viewRecord(scope, block, viewVersion<PromptBlockVersion>)), etag: block.etag };
+function viewBlock(scope: Scope, block: Resource) {
+  return viewRecord<PromptBlockVersion>(scope, block);
 }

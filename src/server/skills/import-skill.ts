@@ -5,12 +5,13 @@ import type { Change } from '../audit/change.js';
 import type { Resource, Tables } from '../db/tables.js';
 import { quote, Refusal } from '../refusal.js';
 import { requireRole } from '../scope.js';
-import { describeRollback, rollbackOfText, selectRollbacks } from '../versioning/activation.js';
+import { describeRollback, findRolledBackText } from '../versioning/rolled-back-text.js';
 import { createResource, describeDeletion, selectNamed, selectResources } from '../versioning/resources.js';
-import { activeVersion, digestOf, loadVersion } from '../versioning/versions.js';
+import { activeVersion, digestOf, loadVersion, selectVersions } from '../versioning/versions.js';
 import { publishSkill } from './publish-skill.js';
 import { saveSkill, skillContent } from './save-skill.js';
-import { viewSavedSkill } from './skill-views.js';
+import { viewActivatedSkill } from './skill-views.js';
+import { grantedTools } from './tool-grants.js';
 
 type LastImport = Tables['skill_imports'];
 
@@ -33,8 +34,8 @@ export async function importSkill(change: Change, input: ImportInput): Promise<T
   const unchanged =
     before === found && (await loadVersion(change, before.latest_version_id)).digest === digest;
   // An unchanged skill is not saved at all: an admin's save would bring back a revoked grant.
-  const saved = unchanged ? before : await saveSkill(change, before, content, input);
-  const result = input.publish ? await publishSkill(change, saved) : { resource: saved, warnings: [] };
+  const saved = unchanged ? before : await saveSkill(change, before, content, { ...input, imported: true });
+  const result = input.publish ? await publishSkill(change, saved, input) : { resource: saved, warnings: [] };
   const published = result.resource.active_version_id !== before.active_version_id;
 
   const undone = await rollbackOfText(change, result.resource, digest);
@@ -48,8 +49,9 @@ export async function importSkill(change: Change, input: ImportInput): Promise<T
   const settlesRollback = !undone && (await rollbackSince(change, saved, last));
   if (!unchanged || last?.digest !== digest || settlesRollback) await rememberImport(change, saved, digest);
 
+  const newly_granted = grantedTools(saved).filter((tool) => !grantedTools(before).includes(tool));
   const outcome = before !== found ? 'created' : unchanged ? 'unchanged' : 'updated';
-  return { ...(await viewSavedSkill(change, result)), outcome, published };
+  return { ...(await viewActivatedSkill(change, result)), outcome, published, newly_granted };
 }
 
 /** The skill that has the name or, failing that, the one last imported under it, even if renamed or deleted. */
@@ -92,7 +94,8 @@ async function findConflict(
 }
 
 function rollbackSince(change: Change, skill: Resource, last: LastImport | undefined) {
-  return selectRollbacks(change, skill)
+  return selectVersions(change, skill)
+.whereRef('rolled_back_revision', '>', 'activated_revision').orderBy('rolled_back_revision', 'desc')
     .where('rolled_back_revision', '>', last?.revision ?? 0)
     .executeTakeFirst();
 }
@@ -114,4 +117,8 @@ async function rememberImport(change: Change, skill: Resource, digest: string): 
     .values({ organization_id: skill.organization_id, name: skill.name, ...mark })
     .onConflict((conflict) => conflict.columns(['organization_id', 'name']).doUpdateSet(mark))
     .execute();
+}
+
+async function rollbackOfText(change: Change, skill: Resource, digest: string) {
+  return (await findRolledBackText(change, skill, { digest, field_digests: '{}' }))?.version;
 }

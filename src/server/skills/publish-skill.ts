@@ -1,35 +1,80 @@
 import type { SkillVersion } from '../../protocol/skills.js';
+import type { PublishInput } from '../../protocol/versions.js';
 import { assertNameFreeOnAgents } from '../agents/skill-names.js';
 import type { Change } from '../audit/change.js';
-import type { Resource } from '../db/tables.js';
+import { assertChecksPass } from '../checks/gate.js';
+import type { Resource, VersionRow } from '../db/tables.js';
 import { publishFiles } from '../files/files.js';
-import { type Activate, type Activation, setActive } from '../versioning/activation.js';
+import { type Activate, type Activation, goesBack, lastActiveVersion, setActive } from '../versioning/activation.js';
 import { notFound, selectResources, updateResource } from '../versioning/resources.js';
-import { activeVersion, loadVersion, viewVersion } from '../versioning/versions.js';
-import { assertGranted } from './tool-grants.js';
+import { activeVersion, loadVersion, viewSummary, viewVersion } from '../versioning/versions.js';
+import { assertWorkersHaveTools } from '../workers/deployed-tools.js';
+import { assertGranted, unlockedTools } from './tool-grants.js';
 
-export const activateSkill: Activate = async (change, skill, version) => {
-  const { tools, files } = viewVersion<SkillVersion>(version);
-  const active = await activeVersion(change, skill);
-  // Going forward to new text is publishing by another name. A rollback never waits for a grant.
-  if (version.activated_revision === 0 && version.number > (active?.number ?? 0)) assertGranted(skill, tools);
-  if (version.name !== skill.active_name) await assertNameFreeOnAgents(change, skill, version.name);
-  await publishFiles(change, files);
-  return setActive(change, skill, version);
-};
-
-export async function publishSkill(change: Change, skill: Resource): Promise<Activation> {
-  if (skill.latest_version_id === skill.active_version_id) return { resource: skill, warnings: [] };
-  const latest = await loadVersion(change, skill.latest_version_id);
-  assertGranted(skill, viewVersion<SkillVersion>(latest).tools);
-  return activateSkill(change, skill, latest);
+interface Going {
+  skill: Resource;
+  version: VersionRow;
 }
 
-export async function restoreSkill(change: Change, id: string): Promise<Resource> {
+export const activateSkill: Activate = async (change, skill, version, input) => {
+  if (version.id === skill.active_version_id) return { resource: skill, warnings: [] };
+  const back = goesBack(await lastActiveVersion(change, skill), version);
+  const isNew = version.activated_revision === 0;
+  // Going forward to new text is publishing by another name. Going back never waits for a grant.
+  if (isNew && !back) assertGranted(skill, toolsOf(version));
+  if (isNew || !back) await assertFitToGoLive(change, [{ skill, version }], input);
+  const [activation] = await goLive(change, [{ skill, version }], input);
+  return activation as Activation;
+};
+
+export async function publishSkill(change: Change, skill: Resource, input: PublishInput): Promise<Activation> {
+  const [activation] = await publishSkills(change, [skill], input);
+  return activation ?? { resource: skill, warnings: [] };
+}
+
+/** Publishes those that have something to publish, as one change. */
+export async function publishSkills(change: Change, skills: Resource[], input: PublishInput): Promise<Activation[]> {
+  const going: Going[] = [];
+  for (const skill of skills) {
+    if (skill.latest_version_id === skill.active_version_id) continue;
+    const version = await loadVersion(change, skill.latest_version_id);
+    assertGranted(skill, toolsOf(version));
+    going.push({ skill, version });
+  }
+  if (going.length > 0) await assertFitToGoLive(change, going, input);
+  return goLive(change, going, input);
+}
+
+async function assertFitToGoLive(change: Change, going: Going[], { force }: PublishInput): Promise<void> {
+  for (const { skill, version } of force ? [] : going) {
+    await assertWorkersHaveTools(change, skill, unlockedTools(skill, toolsOf(version)));
+  }
+  await assertChecksPass(change, going);
+}
+
+async function goLive(change: Change, going: Going[], input: PublishInput): Promise<Activation[]> {
+  const activations: Activation[] = [];
+  for (const { skill, version } of going) {
+    await publishFiles(change, viewVersion<SkillVersion>(version).files);
+    activations.push(await setActive(change, skill, version, input));
+  }
+  // Names are checked once all have moved, so that two skills can trade them.
+  for (const { skill, version } of going) {
+    if (version.name !== skill.active_name) await assertNameFreeOnAgents(change, skill, version.name);
+  }
+  return activations;
+}
+
+function toolsOf(version: VersionRow): string[] {
+  return viewSummary<SkillVersion>(version).tools;
+}
+
+export async function restoreSkill(change: Change, id: string, note?: string | null): Promise<Resource> {
   const skill = await selectResources(change, 'skill').where('id', '=', id).executeTakeFirst();
   if (!skill) throw notFound('skill', id);
   if (!skill.deleted_at) return skill;
   await assertNameFreeOnAgents(change, skill, skill.active_name ?? skill.name);
-  await change.record('skill.restore', skill);
+  const active = await activeVersion(change, skill);
+  await change.record('skill.restore', skill, { to_version: active?.number, note });
   return updateResource(change, skill, { deleted_at: null, deleted_by: null });
 }

@@ -1,8 +1,10 @@
+import type { Warning } from '../../protocol/fields.js';
 import type { SkillInput, SkillPatch, SkillVersion } from '../../protocol/skills.js';
 import type { Change } from '../audit/change.js';
 import type { Resource } from '../db/tables.js';
 import { storeFiles } from '../files/files.js';
-import { createResource } from '../versioning/resources.js';
+import { quote } from '../refusal.js';
+import { createResource, selectNamed } from '../versioning/resources.js';
 import { type Content, loadVersion, saveVersion, viewVersion } from '../versioning/versions.js';
 import { grantOnSave } from './tool-grants.js';
 
@@ -26,9 +28,9 @@ export async function saveSkill(
   change: Change,
   skill: Resource,
   content: Content,
-  request: Pick<SkillInput, 'note' | 'tools'>,
+  request: Pick<SkillInput, 'note' | 'tools'> & { imported?: boolean },
 ): Promise<Resource> {
-  return grantOnSave(change, await saveVersion(change, skill, content, request.note), request.tools);
+  return grantOnSave(change, await saveVersion(change, skill, content, request), request.tools);
 }
 
 export async function createSkill(change: Change, input: SkillInput): Promise<Resource> {
@@ -39,4 +41,16 @@ export async function createSkill(change: Change, input: SkillInput): Promise<Re
 export async function patchSkill(change: Change, skill: Resource, patch: SkillPatch): Promise<Resource> {
   const latest = viewVersion<SkillVersion>(await loadVersion(change, skill.latest_version_id));
   return saveSkill(change, skill, await skillContent(change, { ...latest, ...patch }), patch);
+}
+
+/** Two skills may share a name, but more often the second was meant as an edit of the first. */
+export async function namesakeWarnings(change: Change, skill: Resource): Promise<Warning[]> {
+  const other = await selectNamed(change, 'skill', skill.name)
+    .where('deleted_at', 'is', null)
+    .where('id', '!=', skill.id)
+    .limit(1)
+    .executeTakeFirst();
+  if (!other) return [];
+  const message = `Another skill is named ${quote(skill.name)} too: ${other.id}. No agent can have both, and commands and imports cannot tell them apart by name. If you meant to edit that one, delete or rename this one.`;
+  return [{ code: 'duplicate_name', message }];
 }

@@ -1,32 +1,61 @@
 import { countCodePoints, SKILL_LIMITS } from '../../core/skills/skill-limits.js';
+import type { Warning } from '../../protocol/fields.js';
 import type { Tagged } from '../../protocol/routes/route.js';
-import type { SavedSkill, SkillRecord, SkillSummary, SkillVersion } from '../../protocol/skills.js';
+import type { SkillRecord, SkillSummary, SkillVersion } from '../../protocol/skills.js';
 import type { Resource } from '../db/tables.js';
 import { type Scope, seesDrafts } from '../scope.js';
 import type { Activation } from '../versioning/activation.js';
-import { viewRecord, viewSummary, viewVersion } from '../versioning/versions.js';
+import { rolledBackTextWarnings } from '../versioning/rolled-back-text.js';
+import { loadVersion, selectVersions } from '../versioning/versions.js';
+import { viewRecord, viewRows } from '../versioning/views.js';
 import { grantedTools, unlockedTools } from './tool-grants.js';
 
-export async function viewSkill(scope: Scope, skill: Resource): Promise<Tagged<SkillRecord>> {
-  const record = await viewRecord(scope, skill, viewVersion<SkillVersion>);
-  return { ...record, granted_tools: visibleGrants(scope, skill, record.latest), etag: skill.etag };
+/** Warns of rolled-back text that waits in the latest version, beside the `warnings` given. */
+export async function viewSkill(scope: Scope, skill: Resource, warnings: Warning[] = []): Promise<Tagged<SkillRecord>> {
+  const waiting =
+    skill.latest_version_id === skill.active_version_id
+      ? []
+      : await rolledBackTextWarnings(scope, skill, await loadVersion(scope, skill.latest_version_id));
+  return viewActivatedSkill(scope, { resource: skill, warnings: [...warnings, ...waiting] });
 }
 
-export async function viewSkillRow(scope: Scope, skill: Resource): Promise<SkillSummary> {
-  const record = await viewRecord(scope, skill, viewSummary<SkillSummary['latest']>);
-  return { ...record, granted_tools: visibleGrants(scope, skill, record.latest) };
+/** Whoever has just rolled back needs no warning that they did. */
+export async function viewActivatedSkill(scope: Scope, { resource: skill, warnings }: Activation): Promise<Tagged<SkillRecord>> {
+  const record = await viewRecord<SkillVersion>(scope, skill);
+  return {
+    ...record,
+    granted_tools: visibleGrants(scope, skill, record.latest),
+    revision: await revisionOf(scope, skill),
+    warnings: [...warnings, ...descriptionWarnings(record.latest.description)],
+  };
 }
 
-export async function viewSavedSkill(scope: Scope, saved: Activation): Promise<Tagged<SavedSkill>> {
-  const skill = await viewSkill(scope, saved.resource);
-  const length = countCodePoints(skill.latest.description);
+export async function viewSkillRows(scope: Scope, skills: Resource[]): Promise<SkillSummary[]> {
+  const rows = await viewRows<SkillSummary['latest']>(scope, skills);
+  return rows.map((row, index) => ({
+    ...row,
+    granted_tools: visibleGrants(scope, skills[index] as Resource, row.latest),
+  }));
+}
+
+async function revisionOf(scope: Scope, skill: Resource): Promise<number> {
+  const newest = await selectVersions(scope, skill)
+    .clearSelect()
+    .select(({ fn }) => [
+      fn.max('created_revision').as('saved'),
+      fn.max('activated_revision').as('activated'),
+      fn.max('rolled_back_revision').as('rolledBack'),
+    ])
+    .executeTakeFirstOrThrow();
+  return Math.max(newest.saved, newest.activated, newest.rolledBack);
+}
+
+function descriptionWarnings(description: string): Warning[] {
+  const length = countCodePoints(description);
   const { descriptionWarningLength } = SKILL_LIMITS;
-  const warnings = [...saved.warnings];
-  if (length > descriptionWarningLength) {
-    const message = `The description has ${length} characters. The model reads it on every step: keep it within ${descriptionWarningLength}.`;
-    warnings.push({ code: 'long_description', message });
-  }
-  return { ...skill, warnings };
+  if (length <= descriptionWarningLength) return [];
+  const message = `The description has ${length} characters. The model reads it on every step: keep it within ${descriptionWarningLength}.`;
+  return [{ code: 'long_description', message }];
 }
 
 /** A grant for a tool that only an unpublished version asks for is part of that draft. */

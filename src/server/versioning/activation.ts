@@ -1,11 +1,14 @@
 // The versions that stand, having been active and not rolled back since, form a stack with the active one on
 // top. Going forward pushes. Going back pops all that lies above, so a second rollback goes further back.
+// Unpublishing pops the top and makes nothing active, so a rollback never returns to what was recalled.
 import type { Warning } from '../../protocol/fields.js';
+import type { PublishInput } from '../../protocol/versions.js';
 import type { Change } from '../audit/change.js';
 import type { Resource, VersionRow } from '../db/tables.js';
 import { Refusal } from '../refusal.js';
 import type { Scope } from '../scope.js';
 import { titleOf, updateResource } from './resources.js';
+import { rolledBackTextWarnings } from './rolled-back-text.js';
 import { activeVersion, selectVersions } from './versions.js';
 
 export interface Activation {
@@ -14,76 +17,90 @@ export interface Activation {
 }
 
 /** Makes a version active, with whatever else its kind requires. */
-export type Activate = (change: Change, resource: Resource, version: VersionRow) => Promise<Activation>;
+export type Activate = (
+  change: Change,
+  resource: Resource,
+  version: VersionRow,
+  input: PublishInput,
+) => Promise<Activation>;
 
-export const setActive: Activate = async (change, resource, version) => {
+export const setActive: Activate = async (change, resource, version, { note, force }) => {
   if (version.id === resource.active_version_id) return { resource, warnings: [] };
-  const previous = await activeVersion(change, resource);
-  const undone = await rollbackOfText(change, resource, version.digest);
-  const backwards = previous !== undefined && version.number < previous.number;
+  const previous = await lastActiveVersion(change, resource);
+  const warnings = await rolledBackTextWarnings(change, resource, version);
   const forwards = version.id === resource.latest_version_id ? 'publish' : 'activate';
-  const revision = await change.record(`${resource.kind}.${backwards ? 'rollback' : forwards}`, resource, {
+  const verb = goesBack(previous, version) ? 'rollback' : forwards;
+  const revision = await change.record(`${resource.kind}.${verb}`, resource, {
+    from_version: resource.active_version_id ? previous?.number : null,
+    to_version: version.number,
+    note,
     version_id: version.id,
-    number: version.number,
-    previous_number: previous?.number ?? null,
+    forced: force || undefined,
   });
-  const versions = change.db.updateTable('versions').where('resource_id', '=', resource.id);
-  await versions
-    .set({ rolled_back_revision: revision, rolled_back_by: change.caller.name, rolled_back_at: change.now })
-    .where('number', '>', version.number)
-    .whereRef('activated_revision', '>', 'rolled_back_revision')
+  await popFrom(change, resource, version.number + 1, { revision, recalled: 0 });
+  await change.db
+    .updateTable('versions')
+    .set({ activated_revision: revision, activated_by: change.caller.name, activated_at: change.now })
+    .where('id', '=', version.id)
     .execute();
-  await versions.set({ activated_revision: revision }).where('id', '=', version.id).execute();
-  return {
-    resource: await updateResource(change, resource, {
-      active_version_id: version.id,
-      active_name: version.name,
-    }),
-    warnings: undone
-      ? [{ code: 'rolled_back_text', message: `This text was live before, and ${describeRollback(undone)}.` }]
-      : [],
-  };
+  const active = { active_version_id: version.id, active_name: version.name };
+  return { resource: await updateResource(change, resource, active), warnings };
 };
 
-export async function rollbackTarget(scope: Scope, resource: Resource): Promise<VersionRow> {
-  const target = await selectVersions(scope, resource)
-    .where('id', '!=', resource.active_version_id ?? '')
-    .whereRef('activated_revision', '>', 'rolled_back_revision')
-    .orderBy('number', 'desc')
-    .limit(1)
-    .executeTakeFirst();
-  if (target) return target;
-  const reason = resource.active_version_id
-    ? 'has no earlier published version to go back to. To choose a version yourself, activate it'
-    : 'has never been published';
-  throw new Refusal('no_earlier_version', `${titleOf(resource)} ${reason}.`);
+export async function unpublish(change: Change, resource: Resource, note?: string | null): Promise<Resource> {
+  const active = await activeVersion(change, resource);
+  if (!active) return resource;
+  const facts = { from_version: active.number, note };
+  const revision = await change.record(`${resource.kind}.unpublish`, resource, facts);
+  await popFrom(change, resource, active.number, { revision, recalled: 1 });
+  return updateResource(change, resource, { active_version_id: null, active_name: null });
 }
 
-/** Rollbacks that are still in force, newest first. */
-export function selectRollbacks(scope: Scope, resource: Resource) {
+async function popFrom(
+  { db, caller, now }: Change,
+  resource: Resource,
+  number: number,
+  { revision, recalled }: { revision: number; recalled: number },
+): Promise<void> {
+  await db
+    .updateTable('versions')
+    .set({ rolled_back_revision: revision, rolled_back_by: caller.name, rolled_back_at: now, recalled })
+    .where('resource_id', '=', resource.id)
+    .where('number', '>=', number)
+    .whereRef('activated_revision', '>', 'rolled_back_revision')
+    .execute();
+}
+
+/** The active version or, after an unpublish, the recalled one. */
+export function lastActiveVersion(scope: Scope, resource: Resource): Promise<VersionRow | undefined> {
+  if (resource.active_version_id) return activeVersion(scope, resource);
   return selectVersions(scope, resource)
-    .whereRef('rolled_back_revision', '>', 'activated_revision')
-    .orderBy('rolled_back_revision', 'desc')
+    .where('activated_revision', '>', 0)
+    .orderBy('activated_revision', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+}
+
+export function goesBack(lastActive: VersionRow | undefined, version: VersionRow): boolean {
+  return version.number < (lastActive?.number ?? 0);
+}
+
+export function selectRollbackTarget(scope: Scope, resource: Resource) {
+  return selectVersions(scope, resource)
+    .where('id', '!=', resource.active_version_id ?? '')
+    .whereRef('activated_revision', '>', 'rolled_back_revision')
     .orderBy('number', 'desc')
     .limit(1);
 }
 
-/** The version in which this content was rolled back, unless it has been made active again since. */
-export async function rollbackOfText(
-  scope: Scope,
-  resource: Resource,
-  digest: string,
-): Promise<VersionRow | undefined> {
-  const undone = await selectRollbacks(scope, resource).where('digest', '=', digest).executeTakeFirst();
-  if (!undone) return undefined;
-  const revived = await selectVersions(scope, resource)
-    .where('digest', '=', digest)
-    .where('activated_revision', '>=', undone.rolled_back_revision)
-    .limit(1)
-    .executeTakeFirst();
-  return revived ? undefined : undone;
-}
-
-export function describeRollback({ rolled_back_by, number, rolled_back_at }: VersionRow): string {
-  return `${rolled_back_by} rolled back version ${number} at ${rolled_back_at}`;
+export async function rollbackTarget(scope: Scope, resource: Resource): Promise<VersionRow> {
+  const target = await selectRollbackTarget(scope, resource).executeTakeFirst();
+  if (target) return target;
+  const last = await lastActiveVersion(scope, resource);
+  if (!last) throw new Refusal('no_earlier_version', `${titleOf(resource)} has never been published.`);
+  const advice = resource.active_version_id
+    ? 'To choose a version yourself, activate it.'
+    : `Version ${last.number} was recalled: activate it to bring it back, or publish a corrected one.`;
+  const detail = `${titleOf(resource)} has no earlier published version to go back to. ${advice}`;
+  throw new Refusal('no_earlier_version', detail);
 }

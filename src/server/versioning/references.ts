@@ -1,13 +1,14 @@
 import { sql } from 'kysely';
 import { batches } from '../../protocol/batches.js';
 import type { Page, PageQuery } from '../../protocol/fields.js';
-import type { Reference } from '../../protocol/versions.js';
+import type { PublishInput, Reference } from '../../protocol/versions.js';
 import type { Change } from '../audit/change.js';
 import { readPage } from '../db/paging.js';
 import { type Resource, ROWS_PER_STATEMENT, type Tables } from '../db/tables.js';
 import { quoteAll, Refusal } from '../refusal.js';
 import { type Scope, seesDrafts } from '../scope.js';
 import { titleOf, updateResource } from './resources.js';
+import { activeVersion } from './versions.js';
 
 /** Makes the index list exactly `ids` for one stage of an agent, and gives the ids that it dropped. */
 export async function indexReferences(
@@ -63,7 +64,7 @@ export function listReferences(scope: Scope, resource: Resource, query: PageQuer
   }));
 }
 
-export async function deleteResource(change: Change, resource: Resource, force = false): Promise<void> {
+export async function deleteResource(change: Change, resource: Resource, { force, note }: PublishInput): Promise<void> {
   const users = await selectUsers(change, resource).execute();
   if (users.length > 0 && !force) {
     throw new Refusal(
@@ -74,5 +75,5 @@ export async function deleteResource(change: Change, resource: Resource, force =
   }
   await change.db.deleteFrom('agent_references').where('agent_id', '=', resource.id).execute();
   await updateResource(change, resource, { deleted_at: change.now, deleted_by: change.caller.name });
-  await change.record(`${resource.kind}.delete`, resource, { forced: users.length > 0 });
+  await change.record(`${resource.kind}.delete`, resource, { from_version: (await activeVersion(change, resource))?.number, note, forced: users.length > 0 });
 }

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { batches } from '../../protocol/batches.js';
-import type { NamedPageQuery, Page } from '../../protocol/fields.js';
 import type { Change } from '../audit/change.js';
-import { readPage } from '../db/paging.js';
 import { type Kind, type Resource, ROWS_PER_STATEMENT } from '../db/tables.js';
 import { quote, Refusal } from '../refusal.js';
-import { requireRole, type Scope, seesDrafts } from '../scope.js';
+import { type Scope, seesDrafts } from '../scope.js';
+
+const ID_PATTERN = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 export function nounOf(kind: Kind): string {
   return kind.replace('_', ' ');
@@ -40,22 +40,28 @@ export function selectNamed(scope: Scope, kind: Kind, name: string) {
 }
 
 /** For a caller who sees no drafts, the active version is the latest. */
-function asSeen(scope: Scope, resource: Resource): Resource {
+export function asSeen(scope: Scope, resource: Resource): Resource {
   if (seesDrafts(scope)) return resource;
   return { ...resource, name: resource.active_name ?? '', latest_version_id: resource.active_version_id };
 }
 
 export async function getResource(scope: Scope, kind: Kind, id: string, ifMatch?: string): Promise<Resource> {
   const resource = await selectResources(scope, kind).where('id', '=', id).executeTakeFirst();
-  if (!resource || !(resource.active_version_id || seesDrafts(scope))) throw notFound(kind, id);
+  if (!resource || !(resource.active_version_id || seesDrafts(scope))) {
+    if (ID_PATTERN.test(id)) throw notFound(kind, id);
+    const detail = `There is no ${nounOf(kind)} with the id ${quote(id)}. Paths take ids, not names: find the id with GET /v1/${kind.replace('_', '-')}s?name=NAME.`;
+    throw new Refusal(`${kind}_not_found`, detail);
+  }
   if (resource.deleted_at) {
     throw new Refusal(`${kind}_not_found`, describeDeletion(asSeen(scope, resource)));
   }
-  if (ifMatch !== undefined && !matchesTag(ifMatch, resource.etag)) {
-    const detail = `${titleOf(resource)} has changed since you read it, last at ${resource.updated_at}. Nothing was saved; read it again.`;
-    throw new Refusal('precondition_failed', detail);
-  }
+  if (ifMatch !== undefined && !matchesTag(ifMatch, resource.etag)) throw changedSinceRead(resource);
   return asSeen(scope, resource);
+}
+
+export function changedSinceRead(resource: Resource): Refusal {
+  const detail = `${titleOf(resource)} has changed since you read it, last at ${resource.updated_at}. Nothing was saved; read it again.`;
+  return new Refusal('precondition_failed', detail, { ids: [resource.id] });
 }
 
 export function notFound(kind: Kind, id: string): Refusal {
@@ -80,21 +86,6 @@ export async function loadResources(scope: Scope, kind: Kind, ids: string[]): Pr
     }
   }
   return found;
-}
-
-export function listResources<Row>(
-  scope: Scope,
-  kind: Kind,
-  query: NamedPageQuery,
-  view: (resource: Resource) => Promise<Row>,
-): Promise<Page<Row>> {
-  if (query.deleted) requireRole(scope.caller, 'editor', 'Listing what was deleted');
-  const rows = (
-    query.name === undefined ? selectResources(scope, kind) : selectNamed(scope, kind, query.name)
-  )
-    .where('deleted_at', query.deleted ? 'is not' : 'is', null)
-    .$if(!seesDrafts(scope), (all) => all.where('active_version_id', 'is not', null));
-  return readPage(rows, ['created_revision', 'asc'], query, (row) => view(asSeen(scope, row)));
 }
 
 export async function createResource(change: Change, kind: Kind, name: string): Promise<Resource> {

@@ -4,7 +4,7 @@ import type {
   VersionedRoutes,
   VersionedSchemas,
 } from '../../protocol/routes/versioned-routes.js';
-import type { VersionHead } from '../../protocol/versions.js';
+import type { PublishInput, VersionHead } from '../../protocol/versions.js';
 import type { Change } from '../audit/change.js';
 import { readPage } from '../db/paging.js';
 import type { Kind, Resource, VersionRow } from '../db/tables.js';
@@ -12,9 +12,11 @@ import type { Router } from '../http/router.js';
 import { invalidField, quote, Refusal } from '../refusal.js';
 import type { Scope } from '../scope.js';
 import { type Activate, type Activation, rollbackTarget } from './activation.js';
+import { listResources } from './list-resources.js';
 import { deleteResource, listReferences } from './references.js';
-import { getResource, listResources, nounOf, titleOf } from './resources.js';
+import { getResource, nounOf, titleOf } from './resources.js';
 import { selectVersions, viewVersion } from './versions.js';
+import { viewFate } from './views.js';
 
 type Shared = VersionedRoutes<VersionedSchemas> & { references?: ReturnType<typeof referencesRoute> };
 
@@ -22,10 +24,10 @@ type Shared = VersionedRoutes<VersionedSchemas> & { references?: ReturnType<type
 export interface Feature<Routes extends Shared> {
   kind: Kind;
   view(scope: Scope, resource: Resource): Promise<AnswerOf<Routes['get']>>;
-  viewRow(scope: Scope, resource: Resource): Promise<unknown>;
+  viewRows(scope: Scope, resources: Resource[]): Promise<unknown[]>;
   viewVersionRow(version: VersionRow): VersionHead;
   viewActivation(scope: Scope, activation: Activation): Promise<AnswerOf<Routes['activate']>>;
-  publish(change: Change, resource: Resource, body: { note?: string | null }): Promise<Activation>;
+  publish(change: Change, resource: Resource, input: PublishInput): Promise<Activation>;
   activate: Activate;
 }
 
@@ -38,13 +40,17 @@ export function mountVersioned<Routes extends Shared>(
   const feature = own as Feature<Shared>;
   const { kind } = feature;
 
-  router.read(routes.list, (scope, { query }) =>
-    listResources(scope, kind, query, (resource) => feature.viewRow(scope, resource)),
-  );
+  router.read(routes.list, async (scope, { query }) => {
+    const page = await listResources(scope, kind, query);
+    return { ...page, data: await feature.viewRows(scope, page.data) };
+  });
   router.read(routes.get, async (scope, { id }) => feature.view(scope, await getResource(scope, kind, id)));
   router.read(routes.versions, async (scope, { id, query }) => {
-    const versions = selectVersions(scope, await getResource(scope, kind, id));
-    return readPage(versions, ['number', 'desc'], query, feature.viewVersionRow);
+    const resource = await getResource(scope, kind, id);
+    return readPage(selectVersions(scope, resource), ['number', 'desc'], query, (version) => ({
+      ...feature.viewVersionRow(version),
+      ...viewFate(resource, version),
+    }));
   });
   router.read(routes.version, async (scope, { id, version }) => {
     const resource = await getResource(scope, kind, id);
@@ -71,14 +77,14 @@ export function mountVersioned<Routes extends Shared>(
       .where('id', '=', body.version_id)
       .executeTakeFirst();
     if (!version) throw invalidField('version_id', `is not a version of this ${nounOf(kind)}`, 'unknown_id');
-    return feature.viewActivation(change, await feature.activate(change, resource, version));
+    return feature.viewActivation(change, await feature.activate(change, resource, version, body));
   });
-  router.write(routes.rollback, async (change, { id, ifMatch }) => {
+  router.write(routes.rollback, async (change, { id, ifMatch, body }) => {
     const resource = await getResource(change, kind, id, ifMatch);
     const version = await rollbackTarget(change, resource);
-    return feature.viewActivation(change, await feature.activate(change, resource, version));
+    return feature.viewActivation(change, await feature.activate(change, resource, version, body));
   });
   router.write(routes.delete, async (change, { id, ifMatch, query }) =>
-    deleteResource(change, await getResource(change, kind, id, ifMatch), query.force),
+    deleteResource(change, await getResource(change, kind, id, ifMatch), query),
   );
 }

@@ -4,17 +4,23 @@ import type { VersionHead } from '../../protocol/versions.js';
 import type { Change } from '../audit/change.js';
 import type { Resource, VersionRow } from '../db/tables.js';
 import { type Scope, seesDrafts } from '../scope.js';
+import { foldCase } from './list-resources.js';
 import { updateResource } from './resources.js';
 
 /** What a version holds. Build it with keys in a fixed order: equal content must give an equal digest. */
 export interface Content {
   name: string;
-  summary?: object;
+  summary?: { description: string; tools: string[] };
   body: object;
 }
 
-export function digestOf({ name, summary = {}, body }: Content): string {
-  return digest(JSON.stringify([name, summary, body]));
+export function digestOf({ name, summary, body }: Content): string {
+  return digest(JSON.stringify([name, summary ?? {}, body]));
+}
+
+export function fieldDigestsOf({ name, summary, body }: Content): Record<string, string> {
+  const fields = Object.entries({ name, ...summary, ...body });
+  return Object.fromEntries(fields.map(([field, value]) => [field, digest(JSON.stringify(value)).slice(0, 16)]));
 }
 
 /** The versions that the caller may see: all of them, or those that have been active. */
@@ -36,7 +42,7 @@ export async function saveVersion(
   change: Change,
   resource: Resource,
   content: Content,
-  note: string | null = null,
+  { note = null, imported = false }: { note?: string | null; imported?: boolean },
 ): Promise<Resource> {
   const latest = resource.latest_version_id
     ? await loadVersion(change, resource.latest_version_id)
@@ -47,23 +53,30 @@ export async function saveVersion(
     number: (latest?.number ?? 0) + 1,
     name: content.name,
     digest: digestOf(content),
+    field_digests: JSON.stringify(fieldDigestsOf(content)),
+    search_text: foldCase(`${content.name} ${content.summary?.description ?? ''}`),
     note,
     created_by: change.caller.name,
     created_at: change.now,
+    imported: Number(imported),
     activated_revision: 0,
     rolled_back_revision: 0,
+    recalled: 0,
     summary: JSON.stringify(content.summary ?? {}),
     body: JSON.stringify(content.body),
   };
   if (version.digest === latest?.digest) return resource;
-  await change.db.insertInto('versions').values(version).execute();
-  const saved = await updateResource(change, resource, { name: version.name, latest_version_id: version.id });
-  await change.record(`${resource.kind}.save`, saved, { version_id: version.id, number: version.number });
-  return saved;
+  const created_revision = await change.record(
+    `${resource.kind}.save`,
+    { id: resource.id, name: version.name },
+    { from_version: latest?.number, to_version: version.number, note, version_id: version.id },
+  );
+  await change.db.insertInto('versions').values({ ...version, created_revision }).execute();
+  return updateResource(change, resource, { name: version.name, latest_version_id: version.id });
 }
 
 /** The version without its long text. `View` is the wire type for the version's kind. */
-export function viewSummary<View extends VersionHead>(row: VersionRow): View {
+export function viewSummary<View extends VersionHead>(row: Pick<VersionRow, keyof VersionHead | 'summary'>): View {
   const { id, number, name, note, created_by, created_at } = row;
   return { id, number, name, ...JSON.parse(row.summary), note, created_by, created_at };
 }
@@ -72,12 +85,3 @@ export function viewVersion<View extends VersionHead>(row: VersionRow): View {
   return { ...viewSummary<View>(row), ...JSON.parse(row.body) };
 }
 
-/** A skill or a prompt block, as the API shows it. */
-export async function viewRecord<View>(scope: Scope, resource: Resource, view: (row: VersionRow) => View) {
-  const { id, name, created_at, updated_at } = resource;
-  const dirty = resource.latest_version_id !== resource.active_version_id;
-  const latest = view(await loadVersion(scope, resource.latest_version_id));
-  const activeRow = dirty ? await activeVersion(scope, resource) : undefined;
-  const active = dirty ? (activeRow ? view(activeRow) : null) : latest;
-  return { id, name, latest, active, dirty, created_at, updated_at };
-}

@@ -30,13 +30,24 @@ export interface VersionRow {
   name: string;
   /** Of the name and all the content. */
   digest: string;
+  /** JSON: a digest of each field. */
+  field_digests: string;
+  /** The name and the description, in lower case. */
+  search_text: string;
   note: string | null;
   created_by: string;
   created_at: string;
+  created_revision: number;
+  /** 1 if an import saved it. */
+  imported: number;
   activated_revision: number;
+  activated_by: string | null;
+  activated_at: string | null;
   rolled_back_revision: number;
   rolled_back_by: string | null;
   rolled_back_at: string | null;
+  /** 1 if its last rollback was an unpublish. */
+  recalled: number;
   /** JSON: the short fields, which lists show. */
   summary: string;
   /** JSON: the other fields. */
@@ -52,6 +63,9 @@ export interface RegistryTables {
     target_name: string;
     actor: string;
     key_id: string | null;
+    from_version: number | null;
+    to_version: number | null;
+    note: string | null;
     /** JSON. */
     details: string;
     created_at: string;
@@ -79,12 +93,13 @@ export interface RegistryTables {
   agent_drafts: { agent_id: string; draft: string };
   /** An index of the skills and blocks that each live agent's draft and active version name. */
   agent_references: { agent_id: string; stage: 'draft' | 'active'; resource_id: string };
-  /** Skills and blocks that a rollback took off an agent, and that have not been published on it since. */
-  rolled_back_references: {
+  /** Skills and blocks that were taken off an agent's active version, and have not been published on it since. */
+  removed_references: {
     agent_id: string;
     resource_id: string;
-    rolled_back_by: string;
-    rolled_back_at: string;
+    cause: 'rollback' | 'publish';
+    removed_by: string;
+    removed_at: string;
   };
 }
 
@@ -92,9 +107,11 @@ export const registrySchema = ({ bytes }: ColumnTypes): string[] => [
   `create table audit_entries (
       organization_id text not null references organizations (id), revision integer not null,
       action text not null, target_id text not null, target_name text not null, actor text not null,
-      key_id text, details text not null, created_at text not null,
+      key_id text, from_version integer, to_version integer, note text, details text not null,
+      created_at text not null,
       primary key (organization_id, revision))`,
   'create index audit_by_target on audit_entries (organization_id, target_id, revision)',
+  'create index audit_by_target_name on audit_entries (organization_id, target_name)',
   `create table resources (
       id text primary key, organization_id text not null references organizations (id), kind text not null,
       name text not null, active_name text, latest_version_id text, active_version_id text,
@@ -105,9 +122,11 @@ export const registrySchema = ({ bytes }: ColumnTypes): string[] => [
   'create index resources_by_active_name on resources (active_name, organization_id)',
   `create table versions (
       id text primary key, resource_id text not null references resources (id), number integer not null,
-      name text not null, digest text not null, note text, created_by text not null, created_at text not null,
-      activated_revision integer not null, rolled_back_revision integer not null, rolled_back_by text,
-      rolled_back_at text, summary text not null, body text not null,
+      name text not null, digest text not null, field_digests text not null, search_text text not null,
+      note text, created_by text not null, created_at text not null, created_revision integer not null,
+      imported integer not null, activated_revision integer not null, activated_by text, activated_at text,
+      rolled_back_revision integer not null, rolled_back_by text, rolled_back_at text,
+      recalled integer not null, summary text not null, body text not null,
       unique (resource_id, number))`,
   `create table files (
       organization_id text not null references organizations (id), sha256 text not null,
@@ -124,8 +143,8 @@ export const registrySchema = ({ bytes }: ColumnTypes): string[] => [
       resource_id text not null references resources (id),
       primary key (agent_id, stage, resource_id))`,
   'create index references_by_resource on agent_references (resource_id)',
-  `create table rolled_back_references (
+  `create table removed_references (
       agent_id text not null references resources (id), resource_id text not null references resources (id),
-      rolled_back_by text not null, rolled_back_at text not null,
+      cause text not null, removed_by text not null, removed_at text not null,
       primary key (agent_id, resource_id))`,
 ];

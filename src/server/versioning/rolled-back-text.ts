@@ -1,0 +1,68 @@
+// A rollback leaves the latest version and the draft alone, so the next save carries the undone text along.
+// Fields are therefore followed one by one: a new description must not hide rolled-back instructions.
+import type { Warning } from '../../protocol/fields.js';
+import type { Resource, VersionRow } from '../db/tables.js';
+import type { Scope } from '../scope.js';
+
+const MARKS = [
+  'number',
+  'digest',
+  'field_digests',
+  'activated_revision',
+  'rolled_back_revision',
+  'rolled_back_by',
+  'rolled_back_at',
+  'recalled',
+] as const;
+type Marks = Pick<VersionRow, (typeof MARKS)[number]>;
+type Text = Pick<VersionRow, 'digest' | 'field_digests'>;
+
+export interface RolledBackText {
+  version: Marks;
+  /** The fields that are the same as in that version, or `undefined` if all of them are. */
+  fields?: string[];
+}
+
+/** What `text` holds that was rolled back or recalled, and has not been made active again since. */
+export async function findRolledBackText(
+  { db }: Scope,
+  resource: Resource,
+  text: Text,
+): Promise<RolledBackText | undefined> {
+  const versions = db.selectFrom('versions').select(MARKS).where('resource_id', '=', resource.id);
+  const undone = await versions
+    .whereRef('rolled_back_revision', '>', 'activated_revision')
+    .orderBy('rolled_back_revision', 'desc')
+    .orderBy('number', 'desc')
+    .execute();
+  const oldest = undone.at(-1);
+  if (!oldest) return undefined;
+  const activeSince = await versions.where('activated_revision', '>=', oldest.rolled_back_revision).execute();
+  const lastUndone = (holds: (version: Marks) => boolean) => {
+    const version = undone.find(holds);
+    const revives = (other: Marks) => other.activated_revision >= (version?.rolled_back_revision ?? 0);
+    return activeSince.some((other) => revives(other) && holds(other)) ? undefined : version;
+  };
+
+  const whole = lastUndone((version) => version.digest === text.digest);
+  if (whole) return { version: whole };
+  const found = Object.entries(JSON.parse(text.field_digests)).flatMap(([field, digest]) => {
+    const version = lastUndone((other) => JSON.parse(other.field_digests)[field] === digest);
+    // A recall takes every field away, the blameless name too. Only its instructions are held against it.
+    return version && (!version.recalled || field === 'instructions') ? [{ field, version }] : [];
+  });
+  const { version } = found.find(({ field }) => field === 'instructions') ?? found[0] ?? {};
+  return version && { version, fields: found.filter((one) => one.version === version).map(({ field }) => field) };
+}
+
+export async function rolledBackTextWarnings(scope: Scope, resource: Resource, version: VersionRow): Promise<Warning[]> {
+  const undone = await findRolledBackText(scope, resource, version);
+  if (!undone) return [];
+  const what = undone.fields ? `the ${undone.fields.join(' and ').replaceAll('_', ' ')} of a version` : 'text';
+  const message = `Version ${version.number} has ${what} that was live before: ${describeRollback(undone.version)}.`;
+  return [{ code: 'rolled_back_text', message }];
+}
+
+export function describeRollback({ rolled_back_by, recalled, number, rolled_back_at }: Marks): string {
+  return `${rolled_back_by} ${recalled ? 'unpublished' : 'rolled back'} version ${number} at ${rolled_back_at}`;
+}
