@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SKILL_LIMITS } from '../core/skills/skill-limits.js';
+import { modelName } from './chat.js';
 import { distinct, id, listOf, name, note, text, warnings } from './fields.js';
 import { API_LIMITS } from './limits.js';
 import { toolNames } from './skills.js';
@@ -12,17 +13,14 @@ const blockRefs = listOf(z.strictObject({ block_id: id }), API_LIMITS.blocksPerA
   distinct((ref) => ref.block_id),
 );
 
-const model = text(API_LIMITS.modelLength).regex(
-  /^[a-z0-9-]+\/[!-~]+$/,
-  'must be a provider and a model, such as openai/gpt-5',
-);
-
 const draftSchema = z.strictObject({
   system_prompt: text(API_LIMITS.promptLength),
   prompt_blocks: blockRefs,
   skills: skillRefs,
-  model: model.nullable().describe('For hosted chat.'),
-  preload: z.boolean().describe("Load a skill before the model is called, when the user's words call for it."),
+  model: modelName.nullable().describe("For hosted chat. Null is the operator's default."),
+  preload: z
+    .boolean()
+    .describe("Load a skill before the model is called, when the user's words call for it."),
   tools: toolNames.describe('Webhook tools that hosted chat always offers. Only an admin changes them.'),
 });
 export type AgentDraft = z.infer<typeof draftSchema>;
@@ -34,7 +32,10 @@ export type AgentInput = z.infer<typeof agentInput>;
 export const addSkillsBody = z.strictObject({
   skills: skillRefs,
   publish: z.boolean().optional().describe('Publish these additions alone. Needs the publisher role.'),
-  force: z.boolean().optional().describe('Add skills that were taken off the agent, or whose tools its workers lack.'),
+  force: z
+    .boolean()
+    .optional()
+    .describe('Add skills that were taken off the agent, or whose tools its workers lack.'),
   note,
 });
 export type AddSkillsInput = z.infer<typeof addSkillsBody>;

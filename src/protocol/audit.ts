@@ -27,7 +27,10 @@ export const auditQuery = pageQuery.extend({
     .optional(),
   actor: label.optional().describe("A key's name."),
   since: z
-    .union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date, or a time with its zone')
+    .union(
+      [z.iso.datetime({ offset: true }), z.iso.date()],
+      'must be an ISO 8601 date, or a time with its zone',
+    )
     .optional(),
 });
 export type AuditQuery = z.infer<typeof auditQuery>;

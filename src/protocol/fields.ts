@@ -86,9 +86,9 @@ export const namedPageQuery = pageQuery.extend({
 
 export const skillPageQuery = namedPageQuery.extend({
   status: z
-    .enum(['unpublished', 'changed', 'live'])
+    .enum(['unpublished', 'changed', 'live', 'pending'])
     .optional()
-    .describe('No version is active; an older one is; the latest one is.'),
+    .describe('No version is active; an older one is; the latest one is; either of the first two.'),
 });
 export type NamedPageQuery = z.infer<typeof namedPageQuery>;
 export type SkillPageQuery = z.infer<typeof skillPageQuery>;

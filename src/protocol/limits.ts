@@ -20,7 +20,6 @@ export const API_LIMITS = {
   metadataKeyLength: 1024,
   metadataLength: 250_000,
   filePathLength: 1024,
-  modelLength: 200,
   searchLength: 200,
   skillsPerPublish: 1000,
   batchSize: 200,

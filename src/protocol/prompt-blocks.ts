@@ -11,7 +11,9 @@ export const promptBlockVersionSchema = versionHead
   .meta({ id: 'PromptBlockVersion' });
 export type PromptBlockVersion = z.infer<typeof promptBlockVersionSchema>;
 
-export const promptBlockSchema = recordOf(promptBlockVersionSchema).extend({ rollback_to: rollbackTo }).meta({ id: 'PromptBlock' });
+export const promptBlockSchema = recordOf(promptBlockVersionSchema)
+  .extend({ rollback_to: rollbackTo })
+  .meta({ id: 'PromptBlock' });
 export type PromptBlockRecord = z.infer<typeof promptBlockSchema>;
 
 export const promptBlockSummarySchema = recordOf(versionHead);

@@ -42,13 +42,22 @@ export const skillPatch = skillInput.partial();
 export type SkillPatch = z.infer<typeof skillPatch>;
 
 /** Where an exported copy came from: the version that it held, and the skill's `revision` at the time. */
-export const importBase = z.strictObject({ version_id: id, revision: z.int().min(1).max(2 ** 31 - 1) });
+export const importBase = z.strictObject({
+  version_id: id,
+  revision: z
+    .int()
+    .min(1)
+    .max(2 ** 31 - 1),
+});
 export type ImportBase = z.infer<typeof importBase>;
 
 export const importBody = skillInput.extend({
   base: importBase.optional(),
   publish: z.boolean().optional().describe('Needs the publisher role.'),
-  force: z.boolean().optional().describe('Override what was done in the registry since the last import, and missing tools.'),
+  force: z
+    .boolean()
+    .optional()
+    .describe('Override what was done in the registry since the last import, and missing tools.'),
 });
 export type ImportInput = z.infer<typeof importBody>;
 
@@ -83,12 +92,14 @@ export type SkillVersion = z.infer<typeof skillVersionSchema>;
 
 const granted = { granted_tools: z.array(z.string()) };
 
-export const skillSchema = recordOf(skillVersionSchema).extend({
+export const skillSchema = recordOf(skillVersionSchema)
+  .extend({
     ...granted,
     rollback_to: rollbackTo,
     revision: z.int().describe("The organization's revision at the skill's last save, publish or rollback."),
     warnings: warnings.describe('What to know before publishing the latest version, or about this change.'),
-  }).meta({ id: 'Skill' });
+  })
+  .meta({ id: 'Skill' });
 export type SkillRecord = z.infer<typeof skillSchema>;
 
 export const skillSummarySchema = recordOf(skillVersionSummary).extend(granted).meta({ id: 'SkillSummary' });

@@ -1,13 +1,12 @@
 import type { AgentRecord, Client, SkillRecord, Warning } from '../../client/index.js';
 import type { PublishedAgent } from '../../protocol/agents.js';
-import type { SavedSkill } from '../../protocol/skills.js';
 import { counted, formatTime, nameList } from '../terminal/format.js';
 import { type Line, type Report, warningLine } from '../terminal/terminal.js';
 import { agentsOf, describeAgents, skillNamer, skippedWarnings, ungrantedTools } from './standing.js';
 
 const NEXT_TURN = 'Running conversations follow on their next turn.';
 
-export async function reportSkill(client: Client, before: SkillRecord, after: SavedSkill): Promise<Report> {
+export async function reportSkill(client: Client, before: SkillRecord, after: SkillRecord): Promise<Report> {
   const { active, latest, dirty } = after;
   const release = releaseOf('skill', before, after);
   const warnings = [...after.warnings, ...toolWarnings(before, after)];

@@ -39,7 +39,8 @@ export function apiCalls(transport: Transport) {
       /** Replaces the skill's grants. */
       grantTools: (id: string, tools: string[], options?: WriteOptions) =>
         transport.call(skillRoutes.grantTools, { ...options, id, body: { granted_tools: tools } }),
-      restore: (id: string, { note }: { note?: string } = {}) => transport.call(skillRoutes.restore, { id, body: { note } }),
+      restore: (id: string, { note }: { note?: string } = {}) =>
+        transport.call(skillRoutes.restore, { id, body: { note } }),
     },
     promptBlocks: {
       ...versionedCalls(transport, promptBlockRoutes),

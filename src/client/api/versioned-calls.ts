@@ -19,7 +19,7 @@ export interface ForceOptions extends NoteOptions {
 
 /** The calls that skills, prompt blocks and agents share. */
 export interface VersionedCalls<Item, Row, Version, VersionRow, Activated> {
-  list(query?: NamedPageQuery): Promise<Page<Row>>;
+  list(query?: NamedPageQuery): Promise<Page<Row> & { total: number }>;
   get(id: string): Promise<Tagged<Item>>;
   /** By id or by name; `undefined` if there is none. A name that several share throws `ambiguous_name`. */
   find(idOrName: string): Promise<Tagged<Item> | undefined>;
@@ -73,11 +73,14 @@ export function versionedCalls<Routes extends Shared>(transport: Transport, type
     },
     versions: (id, query) => transport.call(routes.versions, { id, query }),
     version: (id, version) => transport.call(routes.version, { id, version }),
-    publish: (id, { ifMatch, note, force } = {}) => transport.call(routes.publish, { id, ifMatch, body: { note, force } }),
+    publish: (id, { ifMatch, note, force } = {}) =>
+      transport.call(routes.publish, { id, ifMatch, body: { note, force } }),
     activate: (id, version_id, { ifMatch, note, force } = {}) =>
       transport.call(routes.activate, { id, ifMatch, body: { version_id, note, force } }),
-    rollback: (id, { ifMatch, note } = {}) => transport.call(routes.rollback, { id, ifMatch, body: { note } }),
-    delete: (id, { ifMatch, note, force } = {}) => transport.call(routes.delete, { id, ifMatch, query: { note, force } }),
+    rollback: (id, { ifMatch, note } = {}) =>
+      transport.call(routes.rollback, { id, ifMatch, body: { note } }),
+    delete: (id, { ifMatch, note, force } = {}) =>
+      transport.call(routes.delete, { id, ifMatch, query: { note, force } }),
   };
   return calls as CallsFor<SchemasOf<Routes>>;
 }

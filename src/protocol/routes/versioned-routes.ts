@@ -28,7 +28,9 @@ export function versionedRoutes<Schemas extends VersionedSchemas>(
       path: base,
       summary: `List ${noun}s, oldest first, without their long text`,
       query: namedPageQuery,
-      response: pageOf<Schemas['row']>(schemas.row),
+      response: pageOf<Schemas['row']>(schemas.row).extend({
+        total: z.int().describe('The rows on all pages.'),
+      }),
     },
     get: {
       ...read,

@@ -38,5 +38,12 @@ export async function viewPublishedAgent(
 }
 
 function asDraft({ system_prompt, prompt_blocks, skills, model, preload, tools }: AgentDraft): AgentDraft {
-  return { system_prompt, prompt_blocks: prompt_blocks.map(({ block_id }) => ({ block_id })), skills, model, preload, tools };
+  return {
+    system_prompt,
+    prompt_blocks: prompt_blocks.map(({ block_id }) => ({ block_id })),
+    skills,
+    model,
+    preload,
+    tools,
+  };
 }

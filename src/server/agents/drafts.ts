@@ -13,7 +13,14 @@ import {
 } from '../versioning/resources.js';
 import { assertDistinctNames } from './skill-names.js';
 
-export const EMPTY_DRAFT = { system_prompt: '', prompt_blocks: [], skills: [], model: null, preload: false, tools: [] } satisfies AgentDraft;
+export const EMPTY_DRAFT = {
+  system_prompt: '',
+  prompt_blocks: [],
+  skills: [],
+  model: null,
+  preload: false,
+  tools: [],
+} satisfies AgentDraft;
 
 export function skillIds({ skills }: Pick<AgentDraft, 'skills'>): string[] {
   return skills.map((ref) => ref.skill_id);

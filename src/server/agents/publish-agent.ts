@@ -1,6 +1,7 @@
 import type { AgentDraft, AgentVersion } from '../../protocol/agents.js';
 import type { PublishInput } from '../../protocol/versions.js';
 import type { Change } from '../audit/change.js';
+import { assertAdditionsPass } from '../checks/gate.js';
 import type { Resource } from '../db/tables.js';
 import { quote, Refusal } from '../refusal.js';
 import type { Scope } from '../scope.js';
@@ -83,12 +84,12 @@ export const activateAgent: Activate = async (change, agent, version, input) => 
   assertDistinctNames(agent.name, published);
   const previous = await activeVersion(change, agent);
   const back = goesBack(previous, version);
-  if (!back && !input.force) {
-    const had = new Set(previous && skillIds(viewVersion<AgentVersion>(previous)));
-    const added = skillIds(content).filter((id) => !had.has(id));
-    if (added.length > 0) await assertWorkersCanRun(change, agent, added);
-  }
+  const had = new Set(previous && skillIds(viewVersion<AgentVersion>(previous)));
+  const added = back ? [] : skillIds(content).filter((id) => !had.has(id));
+  if (added.length > 0 && !input.force) await assertWorkersCanRun(change, agent, added);
   const dropped = await indexReferences(change, agent.id, 'active', [...skills.keys(), ...blockIds(content)]);
   await trackRemovals(change, agent, dropped, back ? 'rollback' : 'publish');
-  return setActive(change, agent, version, input);
+  const activation = await setActive(change, agent, version, input);
+  if (added.length > 0) await assertAdditionsPass(change, activation.resource, added);
+  return activation;
 };

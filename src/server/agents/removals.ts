@@ -45,7 +45,9 @@ export async function assertNotRemoved(change: Change, agent: Resource, ids: str
   const removedIds = removed.map((mark) => mark.resource_id);
   const names = [...(await loadResources(change, 'skill', removedIds)).values()].map((skill) => skill.name);
   const [code, how] =
-    last.cause === 'rollback' ? (['rolled_back', 'rolled back'] as const) : (['removed_from_agent', 'published'] as const);
+    last.cause === 'rollback'
+      ? (['rolled_back', 'rolled back'] as const)
+      : (['removed_from_agent', 'published'] as const);
   throw new Refusal(
     code,
     `${titleOf(agent)} no longer has ${quoteAll(names.sort())}: ${last.removed_by} ${how} the agent without them at ${last.removed_at}. Leave those skills out, or add them again with force.`,

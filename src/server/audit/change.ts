@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
+import { notify } from '../db/notifications.js';
 import type { Db } from '../db/tables.js';
 import type { Caller, Scope } from '../scope.js';
 
@@ -17,9 +18,6 @@ export interface Change extends Scope {
   /** Adds an audit entry, and gives the revision that it took. */
   record(action: string, target: { id: string; name: string }, facts?: Facts): Promise<number>;
 }
-
-/** These leave workers asleep. Any other action wakes them. */
-const DRAFT_ACTION = /\.(create|save|import)$/;
 
 export function write<Result>(
   db: Db,
@@ -40,7 +38,7 @@ export async function beginChange(db: Db, caller: Caller): Promise<Change> {
     now,
     async record(action, target, { from_version, to_version, note, ...details } = {}) {
       const { revision } = await organization
-        .set({ revision: sql`revision + 1`, stamp: DRAFT_ACTION.test(action) ? undefined : randomUUID() })
+        .set({ revision: sql`revision + 1`, stamp: randomUUID() })
         .returning('revision')
         .executeTakeFirstOrThrow();
       await db
@@ -60,6 +58,7 @@ export async function beginChange(db: Db, caller: Caller): Promise<Change> {
           created_at: now,
         })
         .execute();
+      await notify(db, 'change', caller.organizationId);
       return revision;
     },
   };

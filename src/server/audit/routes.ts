@@ -6,10 +6,15 @@ import type { Scope } from '../scope.js';
 
 export function mountAudit(router: Router): void {
   router.read(auditRoutes.list, (scope, { query }) =>
-    readPage(selectEntries(scope, query), ['revision', 'desc'], query, ({ organization_id, details, ...entry }) => ({
-      ...entry,
-      details: JSON.parse(details),
-    })),
+    readPage(
+      selectEntries(scope, query),
+      ['revision', 'desc'],
+      query,
+      ({ organization_id, details, ...entry }) => ({
+        ...entry,
+        details: JSON.parse(details),
+      }),
+    ),
   );
 }
 
@@ -20,7 +25,9 @@ function selectEntries({ db, caller }: Scope, { target_id, target, action, actor
   if (target) {
     // By way of the id, so that a history goes on across a rename.
     const ids = all.select('target_id').where('target_name', '=', target);
-    entries = entries.where((entry) => entry.or([entry('target_id', '=', target), entry('target_id', 'in', ids)]));
+    entries = entries.where((entry) =>
+      entry.or([entry('target_id', '=', target), entry('target_id', 'in', ids)]),
+    );
   }
   if (action) {
     const patterns = [action, `${action}.%`, `%.${action}`];

@@ -5,8 +5,8 @@ import type { Change } from '../audit/change.js';
 import type { Resource, Tables } from '../db/tables.js';
 import { quote, Refusal } from '../refusal.js';
 import { requireRole } from '../scope.js';
-import { describeRollback, findRolledBackText } from '../versioning/rolled-back-text.js';
 import { createResource, describeDeletion, selectNamed, selectResources } from '../versioning/resources.js';
+import { describeRollback, findRolledBackText } from '../versioning/rolled-back-text.js';
 import { activeVersion, digestOf, loadVersion, selectVersions } from '../versioning/versions.js';
 import { publishSkill } from './publish-skill.js';
 import { saveSkill, skillContent } from './save-skill.js';
@@ -95,7 +95,8 @@ async function findConflict(
 
 function rollbackSince(change: Change, skill: Resource, last: LastImport | undefined) {
   return selectVersions(change, skill)
-.whereRef('rolled_back_revision', '>', 'activated_revision').orderBy('rolled_back_revision', 'desc')
+    .whereRef('rolled_back_revision', '>', 'activated_revision')
+    .orderBy('rolled_back_revision', 'desc')
     .where('rolled_back_revision', '>', last?.revision ?? 0)
     .executeTakeFirst();
 }

@@ -6,7 +6,11 @@ import { publishSkills } from './publish-skill.js';
 import { viewSkillRows } from './skill-views.js';
 
 export async function publishMany(change: Change, input: PublishSkillsInput): Promise<PublishedSkills> {
-  const found = await loadResources(change, 'skill', input.skills.map((entry) => entry.skill_id));
+  const found = await loadResources(
+    change,
+    'skill',
+    input.skills.map((entry) => entry.skill_id),
+  );
   const skills = input.skills.map(({ skill_id, version_id, etag }, index) => {
     const skill = found.get(skill_id);
     if (!skill || skill.deleted_at) {
@@ -20,7 +24,10 @@ export async function publishMany(change: Change, input: PublishSkillsInput): Pr
   const before = await viewSkillRows(change, skills);
   const activations = await publishSkills(change, skills, input);
   const moved = new Map(activations.map((activation) => [activation.resource.id, activation]));
-  const after = await viewSkillRows(change, skills.map((skill) => moved.get(skill.id)?.resource ?? skill));
+  const after = await viewSkillRows(
+    change,
+    skills.map((skill) => moved.get(skill.id)?.resource ?? skill),
+  );
   return {
     data: after.map((row, index) => ({
       ...row,

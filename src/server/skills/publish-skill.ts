@@ -5,7 +5,13 @@ import type { Change } from '../audit/change.js';
 import { assertChecksPass } from '../checks/gate.js';
 import type { Resource, VersionRow } from '../db/tables.js';
 import { publishFiles } from '../files/files.js';
-import { type Activate, type Activation, goesBack, lastActiveVersion, setActive } from '../versioning/activation.js';
+import {
+  type Activate,
+  type Activation,
+  goesBack,
+  lastActiveVersion,
+  setActive,
+} from '../versioning/activation.js';
 import { notFound, selectResources, updateResource } from '../versioning/resources.js';
 import { activeVersion, loadVersion, viewSummary, viewVersion } from '../versioning/versions.js';
 import { assertWorkersHaveTools } from '../workers/deployed-tools.js';
@@ -27,13 +33,21 @@ export const activateSkill: Activate = async (change, skill, version, input) => 
   return activation as Activation;
 };
 
-export async function publishSkill(change: Change, skill: Resource, input: PublishInput): Promise<Activation> {
+export async function publishSkill(
+  change: Change,
+  skill: Resource,
+  input: PublishInput,
+): Promise<Activation> {
   const [activation] = await publishSkills(change, [skill], input);
   return activation ?? { resource: skill, warnings: [] };
 }
 
 /** Publishes those that have something to publish, as one change. */
-export async function publishSkills(change: Change, skills: Resource[], input: PublishInput): Promise<Activation[]> {
+export async function publishSkills(
+  change: Change,
+  skills: Resource[],
+  input: PublishInput,
+): Promise<Activation[]> {
   const going: Going[] = [];
   for (const skill of skills) {
     if (skill.latest_version_id === skill.active_version_id) continue;
@@ -41,7 +55,7 @@ export async function publishSkills(change: Change, skills: Resource[], input: P
     assertGranted(skill, toolsOf(version));
     going.push({ skill, version });
   }
-  if (going.length > 0) await assertFitToGoLive(change, going, input);
+  await assertFitToGoLive(change, going, input);
   return goLive(change, going, input);
 }
 
@@ -49,7 +63,9 @@ async function assertFitToGoLive(change: Change, going: Going[], { force }: Publ
   for (const { skill, version } of force ? [] : going) {
     await assertWorkersHaveTools(change, skill, unlockedTools(skill, toolsOf(version)));
   }
-  await assertChecksPass(change, going);
+  // Required checks are an admin's rule, which a publisher's force does not lift.
+  const fresh = going.filter(({ version }) => version.activated_revision === 0);
+  if (fresh.length > 0) await assertChecksPass(change, fresh);
 }
 
 async function goLive(change: Change, going: Going[], input: PublishInput): Promise<Activation[]> {

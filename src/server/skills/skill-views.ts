@@ -11,7 +11,11 @@ import { viewRecord, viewRows } from '../versioning/views.js';
 import { grantedTools, unlockedTools } from './tool-grants.js';
 
 /** Warns of rolled-back text that waits in the latest version, beside the `warnings` given. */
-export async function viewSkill(scope: Scope, skill: Resource, warnings: Warning[] = []): Promise<Tagged<SkillRecord>> {
+export async function viewSkill(
+  scope: Scope,
+  skill: Resource,
+  warnings: Warning[] = [],
+): Promise<Tagged<SkillRecord>> {
   const waiting =
     skill.latest_version_id === skill.active_version_id
       ? []
@@ -20,7 +24,10 @@ export async function viewSkill(scope: Scope, skill: Resource, warnings: Warning
 }
 
 /** Whoever has just rolled back needs no warning that they did. */
-export async function viewActivatedSkill(scope: Scope, { resource: skill, warnings }: Activation): Promise<Tagged<SkillRecord>> {
+export async function viewActivatedSkill(
+  scope: Scope,
+  { resource: skill, warnings }: Activation,
+): Promise<Tagged<SkillRecord>> {
   const record = await viewRecord<SkillVersion>(scope, skill);
   return {
     ...record,

@@ -10,7 +10,11 @@ export function foldCase(text: string): string {
   return text.normalize('NFKC').toLowerCase();
 }
 
-export function listResources(scope: Scope, kind: Kind, query: SkillPageQuery): Promise<Page<Resource>> {
+export async function listResources(
+  scope: Scope,
+  kind: Kind,
+  query: SkillPageQuery,
+): Promise<Page<Resource> & { total: number }> {
   const { name, q = '', status, deleted } = query;
   if (deleted) requireRole(scope.caller, 'editor', 'Listing what was deleted');
   const active = sql.ref('resources.active_version_id');
@@ -19,6 +23,7 @@ export function listResources(scope: Scope, kind: Kind, query: SkillPageQuery): 
     .where('deleted_at', deleted ? 'is not' : 'is', null)
     .$if(!seesDrafts(scope), (all) => all.where('active_version_id', 'is not', null));
   if (status === 'unpublished') rows = rows.where(active, 'is', null);
+  else if (status === 'pending') rows = rows.where(sql`coalesce(${active}, '')`, '!=', latest);
   else if (status) rows = rows.where(active, status === 'live' ? '=' : '!=', latest);
 
   const words = [...new Set(foldCase(q).match(/\S+/g))];
@@ -29,5 +34,8 @@ export function listResources(scope: Scope, kind: Kind, query: SkillPageQuery): 
       rows = rows.where(sql<boolean>`${text} like ${`%${word.replace(/[!%_]/g, '!$&')}%`} escape '!'`);
     }
   }
-  return readPage(rows, ['created_revision', 'asc'], query, (row) => asSeen(scope, row));
+  const page = await readPage(rows, ['created_revision', 'asc'], query, (row) => asSeen(scope, row));
+  if (!query.cursor && !page.next_cursor) return { ...page, total: page.data.length };
+  const count = rows.clearSelect().select(({ fn }) => fn.countAll<number>().as('total'));
+  return { ...page, ...(await count.executeTakeFirstOrThrow()) };
 }

@@ -64,7 +64,11 @@ export function listReferences(scope: Scope, resource: Resource, query: PageQuer
   }));
 }
 
-export async function deleteResource(change: Change, resource: Resource, { force, note }: PublishInput): Promise<void> {
+export async function deleteResource(
+  change: Change,
+  resource: Resource,
+  { force, note }: PublishInput,
+): Promise<void> {
   const users = await selectUsers(change, resource).execute();
   if (users.length > 0 && !force) {
     throw new Refusal(
@@ -75,5 +79,9 @@ export async function deleteResource(change: Change, resource: Resource, { force
   }
   await change.db.deleteFrom('agent_references').where('agent_id', '=', resource.id).execute();
   await updateResource(change, resource, { deleted_at: change.now, deleted_by: change.caller.name });
-  await change.record(`${resource.kind}.delete`, resource, { from_version: (await activeVersion(change, resource))?.number, note, forced: users.length > 0 });
+  await change.record(`${resource.kind}.delete`, resource, {
+    from_version: (await activeVersion(change, resource))?.number,
+    note,
+    forced: users.length > 0,
+  });
 }

@@ -52,13 +52,21 @@ export async function findRolledBackText(
     return version && (!version.recalled || field === 'instructions') ? [{ field, version }] : [];
   });
   const { version } = found.find(({ field }) => field === 'instructions') ?? found[0] ?? {};
-  return version && { version, fields: found.filter((one) => one.version === version).map(({ field }) => field) };
+  return (
+    version && { version, fields: found.filter((one) => one.version === version).map(({ field }) => field) }
+  );
 }
 
-export async function rolledBackTextWarnings(scope: Scope, resource: Resource, version: VersionRow): Promise<Warning[]> {
+export async function rolledBackTextWarnings(
+  scope: Scope,
+  resource: Resource,
+  version: VersionRow,
+): Promise<Warning[]> {
   const undone = await findRolledBackText(scope, resource, version);
   if (!undone) return [];
-  const what = undone.fields ? `the ${undone.fields.join(' and ').replaceAll('_', ' ')} of a version` : 'text';
+  const what = undone.fields
+    ? `the ${undone.fields.join(' and ').replaceAll('_', ' ')} of a version`
+    : 'text';
   const message = `Version ${version.number} has ${what} that was live before: ${describeRollback(undone.version)}.`;
   return [{ code: 'rolled_back_text', message }];
 }

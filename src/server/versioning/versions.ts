@@ -20,7 +20,9 @@ export function digestOf({ name, summary, body }: Content): string {
 
 export function fieldDigestsOf({ name, summary, body }: Content): Record<string, string> {
   const fields = Object.entries({ name, ...summary, ...body });
-  return Object.fromEntries(fields.map(([field, value]) => [field, digest(JSON.stringify(value)).slice(0, 16)]));
+  return Object.fromEntries(
+    fields.map(([field, value]) => [field, digest(JSON.stringify(value)).slice(0, 16)]),
+  );
 }
 
 /** The versions that the caller may see: all of them, or those that have been active. */
@@ -71,12 +73,17 @@ export async function saveVersion(
     { id: resource.id, name: version.name },
     { from_version: latest?.number, to_version: version.number, note, version_id: version.id },
   );
-  await change.db.insertInto('versions').values({ ...version, created_revision }).execute();
+  await change.db
+    .insertInto('versions')
+    .values({ ...version, created_revision })
+    .execute();
   return updateResource(change, resource, { name: version.name, latest_version_id: version.id });
 }
 
 /** The version without its long text. `View` is the wire type for the version's kind. */
-export function viewSummary<View extends VersionHead>(row: Pick<VersionRow, keyof VersionHead | 'summary'>): View {
+export function viewSummary<View extends VersionHead>(
+  row: Pick<VersionRow, keyof VersionHead | 'summary'>,
+): View {
   const { id, number, name, note, created_by, created_at } = row;
   return { id, number, name, ...JSON.parse(row.summary), note, created_by, created_at };
 }
@@ -84,4 +91,3 @@ export function viewSummary<View extends VersionHead>(row: Pick<VersionRow, keyo
 export function viewVersion<View extends VersionHead>(row: VersionRow): View {
   return { ...viewSummary<View>(row), ...JSON.parse(row.body) };
 }
-

@@ -25,7 +25,9 @@ export async function viewRecord<View extends VersionHead>(scope: Scope, resourc
 
 /** Skills or prompt blocks without their long text, which is never read. */
 export async function viewRows<View extends VersionHead>({ db }: Scope, resources: Resource[]) {
-  const ids = new Set(resources.flatMap((resource) => [resource.latest_version_id, resource.active_version_id]));
+  const ids = new Set(
+    resources.flatMap((resource) => [resource.latest_version_id, resource.active_version_id]),
+  );
   ids.delete(null);
   const versions = new Map<string | null, View>();
   for (const batch of batches([...ids], ROWS_PER_STATEMENT)) {
@@ -56,5 +58,9 @@ export function viewFate(resource: Resource, version: VersionRow): VersionFate {
     return { standing: version.recalled ? 'recalled' : 'rolled_back', published, rolled_back };
   }
   const idle = published ? 'superseded' : 'never_published';
-  return { standing: version.id === resource.active_version_id ? 'active' : idle, published, rolled_back: null };
+  return {
+    standing: version.id === resource.active_version_id ? 'active' : idle,
+    published,
+    rolled_back: null,
+  };
 }

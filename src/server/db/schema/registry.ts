@@ -1,3 +1,4 @@
+import { auditTriggers } from '../../audit/append-only.js';
 import type { ColumnTypes } from './column-types.js';
 
 export type Kind = 'skill' | 'prompt_block' | 'agent';
@@ -112,6 +113,7 @@ export const registrySchema = ({ bytes }: ColumnTypes): string[] => [
       primary key (organization_id, revision))`,
   'create index audit_by_target on audit_entries (organization_id, target_id, revision)',
   'create index audit_by_target_name on audit_entries (organization_id, target_name)',
+  ...auditTriggers(bytes === 'bytea'),
   `create table resources (
       id text primary key, organization_id text not null references organizations (id), kind text not null,
       name text not null, active_name text, latest_version_id text, active_version_id text,
