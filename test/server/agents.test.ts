@@ -36,7 +36,11 @@ test('a draft may keep a deleted skill, but not gain one', async () => {
     const error = await failure(agents.updateDraft(id, { system_prompt: 'Lost?', skills: refs(b, bad) }));
     expect(error).toMatchObject({ status: 422, errors: [{ field: 'skills[1].skill_id' }] });
   }
-  expect((await agents.get(id)).draft).toMatchObject({ system_prompt: '', prompt_blocks: [], skills: refs(a, b) });
+  expect((await agents.get(id)).draft).toMatchObject({
+    system_prompt: '',
+    prompt_blocks: [],
+    skills: refs(a, b),
+  });
 });
 
 test('only the draft and the active version guard a delete', async () => {

@@ -22,7 +22,10 @@ export function auditTriggers(postgres: boolean): string[] {
 }
 
 /** For a restore alone, inside its transaction: nobody else ever sees the log without its triggers. */
-export async function withAuditUnlocked<Result>(transaction: Db, work: () => Promise<Result>): Promise<Result> {
+export async function withAuditUnlocked<Result>(
+  transaction: Db,
+  work: () => Promise<Result>,
+): Promise<Result> {
   const postgres = isPostgres(transaction);
   const triggers = postgres
     ? ['audit_no_change on audit_entries']
