@@ -2,7 +2,15 @@ import type { HonoRequest } from 'hono';
 import type { Db } from '../db/tables.js';
 import { authenticate } from '../keys/keys.js';
 import type { Caller } from '../scope.js';
+import { readCookie, refuseCrossSite } from './cookie.js';
+import { resumeSession } from './sessions.js';
 
-export function identifyCaller(db: Db, request: HonoRequest): Promise<Caller> {
-  return authenticate(db, request.header('authorization'));
+/** By the request's key, or else by the console's cookie. */
+export async function identifyCaller(db: Db, request: HonoRequest): Promise<Caller> {
+  const authorization = request.header('authorization');
+  const secret = readCookie(request);
+  // A proxy that asks for a password of its own makes the browser send "Basic" with every request.
+  if (!secret || /^Bearer\b/i.test(authorization ?? '')) return authenticate(db, authorization);
+  refuseCrossSite(request);
+  return resumeSession(db, secret);
 }

@@ -1,0 +1,70 @@
+import type { z } from 'zod';
+import type { Problem, ProblemCode } from '#protocol/problems';
+import type { AnswerOf, QueryOf, Route } from '#protocol/routes/route';
+import { sessionRoutes } from '#protocol/routes/session-routes';
+import { sessionEnded } from '../session/session-ended';
+
+export interface Input<R extends Route> {
+  id?: string;
+  version?: string | number;
+  query?: Partial<QueryOf<R>>;
+  /** A Blob goes as it is, and anything else as JSON. */
+  body?: R['body'] extends z.ZodType ? z.input<R['body']> : Blob;
+  ifMatch?: string;
+}
+
+export class ApiError extends Error {
+  constructor(readonly problem: Pick<Problem, 'status' | 'code' | 'detail'> & Partial<Problem>) {
+    super(problem.detail);
+  }
+}
+
+export function hasCode(error: unknown, ...codes: ProblemCode[]): error is ApiError {
+  return error instanceof ApiError && codes.some((code) => code === error.problem.code);
+}
+
+export function urlOf<R extends Route>(route: R, input: Input<R> = {}): string {
+  const path = route.path.replace(/\{(id|version)\}/g, (_, name: 'id' | 'version') =>
+    encodeURIComponent(input[name] ?? ''),
+  );
+  const query = new URLSearchParams();
+  for (const [key, value] of Object.entries(input.query ?? {})) {
+    if (value !== undefined) query.set(key, String(value));
+  }
+  return query.size > 0 ? `${path}?${query}` : path;
+}
+
+/** `fetch`, but anything other than success throws an `ApiError`. */
+export async function send(url: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch((error) => {
+    if (init?.signal?.aborted) throw error;
+    const detail = 'The registry cannot be reached. Check your connection, and try again.';
+    throw new ApiError({ status: 0, code: 'registry_unreachable', detail });
+  });
+  if (response.ok) return response;
+  const { status } = response;
+  // A spent link or a mistyped key says nothing of the cookie.
+  if (status === 401 && url !== sessionRoutes.signIn.path) sessionEnded.set(true);
+  if (response.headers.get('content-type')?.includes('problem+json'))
+    throw new ApiError(await response.json());
+  const detail = `The registry did not answer (HTTP ${status}). Try again in a moment.`;
+  throw new ApiError({ status, code: 'unexpected_response', detail });
+}
+
+export async function call<R extends Route>(
+  route: R,
+  input: Input<R> = {},
+  signal?: AbortSignal,
+): Promise<AnswerOf<R>> {
+  const { body, ifMatch } = input;
+  const json = body && !(body instanceof Blob) ? JSON.stringify(body) : undefined;
+  const response = await send(urlOf(route, input), {
+    method: route.method,
+    headers: { ...(json && { 'content-type': 'application/json' }), ...(ifMatch && { 'if-match': ifMatch }) },
+    body: body instanceof Blob ? body : json,
+    signal,
+  });
+  if (response.status === 204) return undefined as AnswerOf<R>;
+  const answer = await response.json();
+  return route.tagged ? { ...answer, etag: response.headers.get('etag') } : answer;
+}

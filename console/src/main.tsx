@@ -1,0 +1,23 @@
+import './styles/index.css';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { createRoot } from 'react-dom/client';
+import { Router } from 'wouter';
+import { CONSOLE_PATH } from '#protocol/sessions';
+import { queryClient } from './api/queries';
+import { SessionGate } from './session/session-gate';
+import { Shell } from './shell/shell';
+import { applyTheme } from './shell/theme';
+
+// The chat's library validates with zod, whose probe for `eval` would violate the content security policy.
+Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
+applyTheme();
+
+createRoot(document.getElementById('root') as HTMLElement).render(
+  <QueryClientProvider client={queryClient}>
+    <Router base={CONSOLE_PATH}>
+      <SessionGate>
+        <Shell />
+      </SessionGate>
+    </Router>
+  </QueryClientProvider>,
+);

@@ -1,0 +1,68 @@
+import { LogOut, Menu, Moon, Sun, X } from 'lucide-react';
+import { useState } from 'react';
+import { Link, useLocation } from 'wouter';
+import { includesRole } from '#protocol/roles';
+import { useIdentity } from '../session/identity';
+import { signOut } from '../session/sign-in';
+import { IconButton } from '../ui/button';
+import { toastError } from '../ui/toast';
+import logo from './logo.svg';
+import { isDark, switchTheme } from './theme';
+import { SECTIONS } from './views';
+
+export function Sidebar() {
+  const { key, organization } = useIdentity();
+  const [location] = useLocation();
+  const [isOpen, setOpen] = useState(false);
+  const dark = isDark.useValue();
+  const sections = SECTIONS.map(({ title, views }) => ({
+    title,
+    views: views.filter(({ role }) => includesRole(key.role, role)),
+  })).filter(({ views }) => views.length > 0);
+
+  return (
+    <header className="sidebar" data-open={isOpen}>
+      <div className="brand">
+        <img src={logo} alt="" width={22} height={22} />
+        <strong>Skillcue</strong>
+        <span className="muted truncate grow">{organization.name !== 'default' && organization.name}</span>
+        <IconButton
+          className="menu-toggle"
+          icon={isOpen ? X : Menu}
+          label="Menu"
+          aria-expanded={isOpen}
+          onClick={() => setOpen(!isOpen)}
+        />
+      </div>
+      <nav aria-label="Main">
+        {sections.map(({ title = '', views }) => (
+          <div key={title}>
+            {title && <p className="nav-title">{title}</p>}
+            {views.map(({ path, label, icon: Icon }) => (
+              <Link
+                key={path}
+                href={path}
+                aria-current={location.startsWith(path) ? 'page' : undefined}
+                onClick={() => setOpen(false)}
+              >
+                <Icon /> {label}
+              </Link>
+            ))}
+          </div>
+        ))}
+      </nav>
+      <div className="account">
+        <div className="grow">
+          <p className="truncate">{key.name}</p>
+          <p className="muted small">{key.role} role</p>
+        </div>
+        <IconButton
+          icon={dark ? Sun : Moon}
+          label={dark ? 'Light theme' : 'Dark theme'}
+          onClick={switchTheme}
+        />
+        <IconButton icon={LogOut} label="Sign out" onClick={() => signOut().catch(toastError)} />
+      </div>
+    </header>
+  );
+}

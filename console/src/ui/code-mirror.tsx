@@ -1,0 +1,67 @@
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { markdownKeymap, markdownLanguage } from '@codemirror/lang-markdown';
+import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
+import { Annotation, EditorState } from '@codemirror/state';
+import { EditorView, keymap, placeholder as showPlaceholder } from '@codemirror/view';
+import { tags } from '@lezer/highlight';
+import { useEffectEvent, useLayoutEffect, useRef } from 'react';
+
+export interface TextEditorProps {
+  label: string;
+  value: string;
+  onChange(text: string): void;
+  placeholder?: string;
+}
+
+const fromOutside = Annotation.define<true>();
+const nonce = document.querySelector<HTMLElement>('meta[property=csp-nonce]')?.nonce ?? '';
+
+const highlighting = HighlightStyle.define([
+  { tag: [tags.heading, tags.strong], fontWeight: '650' },
+  { tag: tags.emphasis, fontStyle: 'italic' },
+  { tag: [tags.link, tags.url, tags.monospace], color: 'var(--accent-text)' },
+  { tag: [tags.processingInstruction, tags.quote], color: 'var(--muted)' },
+]);
+
+export default function CodeMirror({ label, value, onChange, placeholder = '' }: TextEditorProps) {
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const readValue = useEffectEvent(() => value);
+  // The editor holds bare line feeds. Text that came with CRLF keeps it, so that one edit changes one line.
+  const report = useEffectEvent((text: string) =>
+    onChange(value.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text),
+  );
+
+  useLayoutEffect(() => {
+    const extensions = [
+      history(),
+      keymap.of([...markdownKeymap, ...defaultKeymap, ...historyKeymap]),
+      markdownLanguage,
+      syntaxHighlighting(highlighting),
+      showPlaceholder(placeholder),
+      EditorView.lineWrapping,
+      EditorView.cspNonce.of(nonce),
+      EditorView.contentAttributes.of({ 'aria-label': label, spellcheck: 'true', tabindex: '0' }),
+      EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+        if (docChanged && !transactions.some((change) => change.annotation(fromOutside)))
+          report(state.doc.toString());
+      }),
+    ];
+    const state = EditorState.create({ doc: readValue(), extensions });
+    const editor = new EditorView({ state, parent: parent.current as HTMLElement });
+    view.current = editor;
+    return () => editor.destroy();
+  }, [label, placeholder]);
+
+  useLayoutEffect(() => {
+    const editor = view.current as EditorView;
+    const insert = editor.state.toText(value);
+    if (insert.eq(editor.state.doc)) return;
+    editor.dispatch({
+      changes: { from: 0, to: editor.state.doc.length, insert },
+      annotations: fromOutside.of(true),
+    });
+  }, [value]);
+
+  return <div ref={parent} className="text-editor" />;
+}

@@ -1,0 +1,95 @@
+import { X } from 'lucide-react';
+import { type ReactNode, useId, useLayoutEffect, useRef } from 'react';
+import { Button, IconButton } from './button';
+import { Form } from './field';
+import { ErrorNotice } from './notice';
+
+interface DialogProps {
+  title: string;
+  /** Without it, the dialog cannot be dismissed. */
+  onClose?(): void;
+  /** Makes the dialog a form, which Enter or a submit button among the actions sends. */
+  onSubmit?(): void;
+  actions?: ReactNode;
+  wide?: boolean;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. */
+export function Dialog({ title, onClose, onSubmit, actions, wide, children }: DialogProps) {
+  const ref = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    if (!wide) dialog?.querySelector<HTMLElement>('input, textarea, select')?.focus();
+    return () => dialog?.close();
+  }, [wide]);
+
+  const content = (
+    <>
+      <div className="dialog-head">
+        <h2 id={titleId}>{title}</h2>
+        {onClose && <IconButton icon={X} label="Close" onClick={onClose} />}
+      </div>
+      <div className="dialog-body stack" tabIndex={wide ? 0 : undefined}>
+        {children}
+      </div>
+      {actions && <div className="dialog-actions">{actions}</div>}
+    </>
+  );
+  return (
+    <dialog
+      ref={ref}
+      className={wide ? 'wide' : undefined}
+      aria-labelledby={titleId}
+      closedby={onClose ? 'closerequest' : 'none'}
+      onCancel={(event) => {
+        // A file picker's cancel bubbles up to here too.
+        if (event.target !== ref.current) return;
+        event.preventDefault();
+        onClose?.();
+      }}
+    >
+      {onSubmit ? (
+        <Form className="dialog-frame" onSubmit={onSubmit}>
+          {content}
+        </Form>
+      ) : (
+        <div className="dialog-frame">{content}</div>
+      )}
+    </dialog>
+  );
+}
+
+interface ConfirmProps {
+  title: string;
+  /** The button's words. */
+  confirm: string;
+  danger?: boolean;
+  /** From `useAction`. */
+  action: { mutate(): void; isPending: boolean; error: Error | null };
+  onClose(): void;
+  children: ReactNode;
+}
+
+export function ConfirmDialog({ title, confirm, danger, action, onClose, children }: ConfirmProps) {
+  return (
+    <Dialog
+      title={title}
+      onClose={onClose}
+      onSubmit={action.mutate}
+      actions={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={action.isPending}>
+            {confirm}
+          </Button>
+        </>
+      }
+    >
+      {children}
+      <ErrorNotice error={action.error} />
+    </Dialog>
+  );
+}

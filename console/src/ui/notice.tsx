@@ -1,0 +1,51 @@
+import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ApiError } from '../api/call';
+import type { Tone } from './badge';
+
+const ICONS = {
+  neutral: Info,
+  accent: Info,
+  success: CircleCheck,
+  warning: TriangleAlert,
+  danger: CircleAlert,
+};
+
+interface NoticeProps {
+  tone?: Tone;
+  title?: ReactNode;
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Notice({ tone = 'neutral', title, actions, children }: NoticeProps) {
+  const Icon = ICONS[tone];
+  return (
+    <div className={`notice tone-${tone}`} role={tone === 'danger' ? 'alert' : 'status'}>
+      <Icon />
+      <div className="notice-text">
+        {title && <strong>{title}</strong>}
+        {children && <div>{children}</div>}
+      </div>
+      {actions && <div className="row">{actions}</div>}
+    </div>
+  );
+}
+
+/** Nothing while there is no error. */
+export function ErrorNotice({ error, title }: { error: Error | null | undefined; title?: string }) {
+  return (
+    error && (
+      <Notice tone="danger" title={title}>
+        {describeError(error)}
+      </Notice>
+    )
+  );
+}
+
+export function describeError(error: Error): string {
+  const problem = error instanceof ApiError ? error.problem : undefined;
+  return problem?.request_id && problem.status >= 500
+    ? `${error.message} (Request ${problem.request_id})`
+    : error.message;
+}

@@ -1,0 +1,69 @@
+import { CircleAlert, Compass, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ApiError } from '../api/call';
+import { Button, LinkButton } from './button';
+import { describeError } from './notice';
+
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, actions, children }: EmptyProps) {
+  return (
+    <div className="empty">
+      <span className="empty-icon">
+        <Icon />
+      </span>
+      <h2>{title}</h2>
+      {children && <p className="muted">{children}</p>}
+      {actions && <div className="row">{actions}</div>}
+    </div>
+  );
+}
+
+export function Loading() {
+  return (
+    <div className="loading" role="status" aria-label="Loading">
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}
+
+export function ErrorState({ error, onRetry }: { error: Error; onRetry(): unknown }) {
+  if (error instanceof ApiError && error.problem.status === 404) return <NotFound>{error.message}</NotFound>;
+  return (
+    <div role="alert">
+      <Empty
+        icon={CircleAlert}
+        title="This could not be loaded"
+        actions={<Button onClick={() => onRetry()}>Try again</Button>}
+      >
+        {describeError(error)}
+      </Empty>
+    </div>
+  );
+}
+
+export function NotFound({ children = 'There is no page at this address.' }: { children?: ReactNode }) {
+  return (
+    <Empty icon={Compass} title="Not found" actions={<LinkButton href="/skills">Go to skills</LinkButton>}>
+      {children}
+    </Empty>
+  );
+}
+
+interface LoadedProps<Data> {
+  query: { data: Data | undefined; error: Error | null; refetch(): unknown };
+  children(data: Data): ReactNode;
+}
+
+/** A query's loading or error state, and then its data. Data that is on screen stays through a later error. */
+export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
+  if (query.data !== undefined) return children(query.data);
+  return query.error ? <ErrorState error={query.error} onRetry={query.refetch} /> : <Loading />;
+}

@@ -1,0 +1,17 @@
+import { Connection } from '../../client/api/connection.js';
+import { Transport } from '../../client/api/transport.js';
+import { checkOptions } from '../../client/client-options.js';
+import { sessionRoutes } from '../../protocol/routes/session-routes.js';
+
+/** A link that opens the console once, signed in with the key. */
+export async function signInLink(url: string, apiKey: string): Promise<{ url: string; expires_at: string }> {
+  const options = checkOptions({ url, apiKey });
+  const connection = new Connection(options.url);
+  try {
+    const transport = new Transport(connection, options.apiKey, options.timeoutMs);
+    const { path, expires_at } = await transport.call(sessionRoutes.createLink);
+    return { url: options.url + path, expires_at };
+  } finally {
+    connection.close();
+  }
+}

@@ -1,0 +1,28 @@
+import { SESSION_LIMITS, sessionSchema, signInBody, signInLinkSchema } from '../sessions.js';
+import type { Route } from './route.js';
+
+export const sessionRoutes = {
+  signIn: {
+    method: 'POST',
+    path: '/v1/sessions',
+    summary: "Turn a key or a sign-in link's token into the console's cookie",
+    body: signInBody,
+    maxBodyBytes: SESSION_LIMITS.bodyBytes,
+    status: 201,
+    response: sessionSchema,
+  },
+  signOut: {
+    method: 'DELETE',
+    path: '/v1/sessions/current',
+    summary: "End the cookie's session",
+    status: 204,
+  },
+  createLink: {
+    method: 'POST',
+    path: '/v1/sign-in-links',
+    role: 'reader',
+    summary: "Make a link that opens the console once, signed in with the caller's key",
+    status: 201,
+    response: signInLinkSchema,
+  },
+} as const satisfies Record<string, Route>;
