@@ -7,13 +7,20 @@ const SHOWN = 10;
 /** A request that the registry turns down. Thrown inside a write, it undoes the whole of it. */
 export class Refusal extends SkillcueError {
   declare readonly code: ProblemCode;
+  retryAfterSeconds: number | undefined;
 
   constructor(
     code: ProblemCode,
     detail: string,
-    readonly facts: Pick<Problem, 'errors' | 'ids'> = {},
+    readonly facts: Omit<Problem, 'type' | 'title' | 'status' | 'code' | 'detail' | 'request_id'> = {},
   ) {
     super(code, detail);
+  }
+
+  /** Adds a `Retry-After` header to the answer. */
+  retryAfter(seconds: number): this {
+    this.retryAfterSeconds = seconds;
+    return this;
   }
 }
 

@@ -1,18 +1,20 @@
 import type { Logger } from 'pino';
+import type { Registry } from 'prom-client';
 import type { Notifications } from './db/notifications.js';
 import type { Db } from './db/tables.js';
-import type { RevisionFeed } from './sync/revision-feed.js';
+import type { Environment } from './settings.js';
 
 /** What one running server gives to its features. */
 export interface Services {
   readonly db: Db;
   /** Hears what `notify` sends, from this replica and the others. */
   readonly notifications: Notifications;
-  readonly feed: RevisionFeed;
   readonly logger: Logger;
+  /** Takes a feature's own metrics. A label never holds a name or an id: its values must be few. */
+  readonly metrics: Registry;
   /** The operator's settings. */
-  readonly env: Readonly<Record<string, string | undefined>>;
-  /** Aborted as a shutdown begins: end streams and timers. */
+  readonly env: Environment;
+  /** Aborted as the server stops taking requests: end streams and timers. */
   readonly closing: AbortSignal;
   /** Runs once requests have finished, before the database closes. */
   onClose(flush: () => Promise<void> | void): void;

@@ -1,10 +1,14 @@
-import { pino } from 'pino';
+import { setMaxListeners } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import { Registry } from 'prom-client';
 import { type DatabaseLocation, openDatabase } from './db/database.js';
 import { createApp } from './http/app.js';
 import { type Listener, listen } from './http/listener.js';
+import { createTracer } from './http/trace.js';
+import { createLogger, type LogLevel } from './log.js';
 import { bootstrap, checkAdminKey } from './organizations/organizations.js';
 import type { Services } from './services.js';
-import { RevisionFeed } from './sync/revision-feed.js';
+import { type Environment, readSettings } from './settings.js';
 
 export const DEFAULT_PORT = 4700;
 
@@ -15,10 +19,10 @@ export interface ServerOptions extends DatabaseLocation {
   host?: string;
   /** The key that a first start creates: 32 characters or more. Default: a random one. Later starts ignore it. */
   adminKey?: string;
-  /** Default: `'info'`, one line for each request. */
-  logLevel?: 'info' | 'error' | 'silent';
-  /** The operator's settings, such as model providers. Default: `process.env`. */
-  env?: Readonly<Record<string, string | undefined>>;
+  /** Default: `'info'`, a line for each request but probes and 304s, which `'debug'` adds. */
+  logLevel?: LogLevel;
+  /** The operator's settings, such as limits and model providers. Default: `process.env`. */
+  env?: Environment;
   /** Takes the log's JSON lines. Default: standard error. */
   log?: { write(line: string): void };
 }
@@ -29,52 +33,69 @@ export interface RunningServer {
   readonly firstStart: boolean;
   /** Set only on the first start; the registry keeps nothing but its hash. */
   readonly adminKey: string | undefined;
-  /** Finishes the requests under way, and closes the database. */
+  /** Fails `/readyz`, ends streams, finishes the requests under way, and closes the database. */
   close(): Promise<void>;
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { port = DEFAULT_PORT, host = '127.0.0.1', adminKey, logLevel = 'info' } = options;
+  const { port = DEFAULT_PORT, host = '127.0.0.1', adminKey, env = process.env } = options;
   if (adminKey !== undefined) checkAdminKey(adminKey);
+  const settings = readSettings(env);
+  const logger = createLogger(options.logLevel ?? 'info', options.log ?? process.stderr);
   const database = await openDatabase(options);
   const { db, notifications } = database;
-  const feed = new RevisionFeed(db);
-  const logger = pino({ level: logLevel }, options.log ?? process.stderr);
 
   const stopping = new AbortController();
+  // Each open stream listens.
+  setMaxListeners(0, stopping.signal);
   const flushes: (() => Promise<void> | void)[] = [];
   const services: Services = {
     db,
     notifications,
-    feed,
     logger,
-    env: options.env ?? process.env,
+    metrics: new Registry(),
+    env,
     closing: stopping.signal,
     onClose: (flush) => void flushes.push(flush),
   };
 
   let listener: Listener | undefined;
+  let isServing = false;
   let closing: Promise<void> | undefined;
-  async function shutDown(): Promise<void> {
+  async function shutDown(delayMs: number): Promise<void> {
+    isServing = false;
+    listener?.turnAway();
+    // Time for a load balancer to see that this replica is not ready.
+    if (delayMs > 0) await setTimeout(delayMs);
     stopping.abort();
-    feed.close();
-    await listener?.close();
-    for (const flush of flushes) await flush();
+    await listener?.close(settings.shutdownGraceMs);
+    for (const flush of flushes) {
+      try {
+        await flush();
+      } catch (err) {
+        logger.error({ err }, 'could not finish before the shutdown');
+      }
+    }
     await database.close();
   }
   try {
     await database.listen();
+    notifications.onGap(() =>
+      logger.warn({ listening: notifications.isListening }, 'changes may have been missed'),
+    );
+    const app = createApp(services, settings, () => isServing);
     // The port comes first: failing on it after making the key would lose that key unseen.
-    listener = await listen(createApp(services), port, host);
+    listener = await listen(app, createTracer(services), port, host);
     const created = await bootstrap(db, adminKey);
+    isServing = true;
     return {
       url: listener.url,
       firstStart: created !== undefined,
       adminKey: created?.adminKey,
-      close: () => (closing ??= shutDown()),
+      close: () => (closing ??= shutDown(settings.shutdownDelayMs)),
     };
   } catch (error) {
-    await shutDown();
+    await shutDown(0);
     throw error;
   }
 }

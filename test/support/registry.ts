@@ -39,6 +39,8 @@ export async function startRegistry({ dataDir, databaseUrl, ...options }: Server
   let database = dataDir || databaseUrl ? { dataDir, databaseUrl } : await newDatabase();
   const settings = (more?: ServerOptions) => ({
     logLevel: 'silent' as const,
+    // Never the developer's own settings, such as a model's key.
+    env: {},
     ...options,
     ...database,
     port: 0,

@@ -20,7 +20,7 @@ export function addServeCommand(program: Command, run: Runner): void {
       new Option(
         '--log <level>',
         'info logs each request; default: error in a terminal or with --sample, else info',
-      ).choices(['info', 'error', 'silent']),
+      ).choices(['debug', 'info', 'error', 'silent']),
     )
     .addHelpText('after', ENVIRONMENT)
     .addHelpText(

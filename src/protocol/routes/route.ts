@@ -11,12 +11,18 @@ export interface Route {
   readonly role?: Role;
   readonly query?: z.ZodObject;
   readonly body?: z.ZodObject;
+  /** In place of `body`: the media type of a body that the handler gets as bytes. */
+  readonly rawBody?: string;
   /** Default: `API_LIMITS.bodyBytes`. */
   readonly maxBodyBytes?: number;
   /** Default: 200. */
   readonly status?: 201 | 204;
   /** The JSON answer. A 200 without one answers bytes. */
   readonly response?: z.ZodType;
+  /** The media type of those bytes, such as `text/event-stream`. Default: `application/octet-stream`. */
+  readonly responseType?: string;
+  /** Machines call it on a timer, so a success is logged at the debug level. If it needs no key, it has no rate limit. */
+  readonly routine?: true;
   /** The answer has an `ETag`. */
   readonly tagged?: true;
   /** The precondition that the route honours. */

@@ -1,12 +1,22 @@
 import { z } from 'zod';
 import type { Route } from './route.js';
 
+const ok = z.object({ status: z.literal('ok') });
+
 export const serviceRoutes = {
   health: {
     method: 'GET',
     path: '/healthz',
-    summary: 'Whether the registry can read its database',
-    response: z.object({ status: z.literal('ok') }),
+    summary: 'Whether this replica is alive',
+    routine: true,
+    response: ok,
+  },
+  ready: {
+    method: 'GET',
+    path: '/readyz',
+    summary: 'Whether this replica should get requests: it reaches its database, and is not shutting down',
+    routine: true,
+    response: ok,
   },
   openapi: {
     method: 'GET',

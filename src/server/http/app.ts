@@ -1,6 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { type Context, Hono, type MiddlewareHandler } from 'hono';
-import type { Logger } from 'pino';
+import { type Context, Hono } from 'hono';
 import type { Route } from '../../protocol/routes/route.js';
 import { serviceRoutes } from '../../protocol/routes/service-routes.js';
 import { mountAgents } from '../agents/routes.js';
@@ -14,22 +12,22 @@ import { mountPromptBlocks } from '../prompt-blocks/routes.js';
 import { quote, Refusal } from '../refusal.js';
 import type { Services } from '../services.js';
 import { mountSessions } from '../sessions/routes.js';
+import type { Settings } from '../settings.js';
 import { mountSharing } from '../sharing/routes.js';
 import { mountSkills } from '../skills/routes.js';
 import { mountSync } from '../sync/routes.js';
 import { mountUsage } from '../usage/routes.js';
 import { mountWorkers } from '../workers/routes.js';
+import { createLimits } from './limits.js';
+import { mountMetrics, mountProbes } from './monitoring.js';
 import { describeApi } from './openapi.js';
 import { asRefusal, problemResponse } from './problem.js';
 import { type Env, Router } from './router.js';
 
-export function createApp(services: Services): Hono<Env> {
-  const { db, feed, logger } = services;
+export function createApp(services: Services, settings: Settings, isServing: () => boolean): Hono<Env> {
   const app = new Hono<Env>({ strict: false });
-  app.use(traceRequests(logger));
-
-  services.notifications.on('change', (organizationId) => feed.notify(organizationId));
-  const router = new Router(app, db);
+  const limits = createLimits(settings);
+  const router = new Router(app, services.db, limits);
   mountSkills(router);
   mountFiles(router);
   mountPromptBlocks(router);
@@ -44,53 +42,43 @@ export function createApp(services: Services): Hono<Env> {
   mountSessions(router, services);
   mountSharing(router, services);
   mountConsole(router, services);
-  router.open(serviceRoutes.health, async () => {
-    await db.selectFrom('schema_version').selectAll().execute();
-    return { status: 'ok' as const };
-  });
+  mountProbes(router, services, isServing);
+  mountMetrics(router, services, settings.metricsToken);
   let description: Record<string, unknown> | undefined;
   router.open(serviceRoutes.openapi, async () => (description ??= describeApi(router.routes)));
 
   app.notFound((context) => refuseUnknownRoute(context, router.routes));
-  app.onError((error, context) => problemResponse(asRefusal(error), context.var.requestId));
+  app.onError((error, context) => {
+    const { trace, incoming } = context.env;
+    trace.error = error;
+    const refusal = asRefusal(error);
+    // A good key is never held back by bad ones: behind a proxy, every client has the same address.
+    const tooMany =
+      refusal.code === 'invalid_key' && limits.badKeys.take(incoming.socket.remoteAddress ?? '');
+    return refuse(context, tooMany || refusal);
+  });
   return app;
 }
 
-/** Logs the route's pattern, never the URL or a header: a misplaced key could be in either. */
-function traceRequests(logger: Logger): MiddlewareHandler<Env> {
-  return async (context, next) => {
-    const start = performance.now();
-    context.set('requestId', randomUUID());
-    await next();
-    const { requestId, route, caller } = context.var;
-    const { status, headers } = context.res;
-    headers.set('x-request-id', requestId);
-    headers.set('x-content-type-options', 'nosniff');
-    headers.set('cache-control', 'no-store');
-    const entry = {
-      request_id: requestId,
-      method: context.req.method,
-      route: route?.path,
-      status,
-      code: context.error && asRefusal(context.error).code,
-      duration_ms: Math.round(performance.now() - start),
-      organization_id: caller?.organizationId,
-      key_id: caller?.keyId,
-    };
-    if (status >= 500) logger.error({ ...entry, err: context.error }, 'request failed');
-    else logger.info(entry, 'request');
-  };
+function refuse(
+  { env: { trace } }: Context<Env>,
+  refusal: Refusal,
+  headers?: Record<string, string>,
+): Response {
+  trace.refusal = refusal;
+  return problemResponse(refusal, trace.requestId, headers);
 }
 
-function refuseUnknownRoute({ req: request, var: { requestId } }: Context<Env>, routes: Route[]): Response {
+function refuseUnknownRoute(context: Context<Env>, routes: Route[]): Response {
+  const { path: asked, method } = context.req;
   const allow = routes
-    .filter(({ path }) => new RegExp(`^${path.replace(/\{\w+\}/g, '[^/]+')}$`).test(request.path))
+    .filter(({ path }) => new RegExp(`^${path.replace(/\{\w+\}/g, '[^/]+')}$`).test(asked))
     .map((route) => route.method)
     .join(', ');
   if (allow) {
-    const detail = `${quote(request.path)} takes ${allow}, not ${request.method}.`;
-    return problemResponse(new Refusal('method_not_allowed', detail), requestId, { allow });
+    const detail = `${quote(asked)} takes ${allow}, not ${method}.`;
+    return refuse(context, new Refusal('method_not_allowed', detail), { allow });
   }
-  const detail = `There is no route ${quote(request.path)}. /openapi.json lists them all.`;
-  return problemResponse(new Refusal('route_not_found', detail), requestId);
+  const detail = `There is no route ${quote(asked)}. /openapi.json lists them all.`;
+  return refuse(context, new Refusal('route_not_found', detail));
 }

@@ -2,9 +2,12 @@ import type { IncomingMessage } from 'node:http';
 import { API_LIMITS } from '../../protocol/limits.js';
 import { invalidField, Refusal } from '../refusal.js';
 
-/** The body as JSON, whatever its content type. An empty one is `{}`. */
 export async function readJson(request: IncomingMessage, maxBytes: number): Promise<unknown> {
-  const bytes = await readBytes(request, maxBytes);
+  return parseJson(await readBytes(request, maxBytes));
+}
+
+/** A body as JSON, whatever its content type. An empty one is `{}`. */
+export function parseJson(bytes: Buffer): unknown {
   if (bytes.length === 0) return {};
   assertModestShape(bytes);
   try {
@@ -15,7 +18,12 @@ export async function readJson(request: IncomingMessage, maxBytes: number): Prom
   }
 }
 
-async function readBytes(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+/** `hold` hears of each piece before it is kept, and may refuse it. */
+export async function readBytes(
+  request: IncomingMessage,
+  maxBytes: number,
+  hold?: (bytes: number) => void,
+): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   let tooLarge = Number(request.headers['content-length']) > maxBytes;
@@ -24,9 +32,11 @@ async function readBytes(request: IncomingMessage, maxBytes: number): Promise<Bu
       size += chunk.length;
       tooLarge = size > maxBytes;
       if (tooLarge) break;
+      hold?.(chunk.length);
       chunks.push(chunk);
     }
-  } catch {
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
     throw new Refusal('malformed_request', 'The connection closed before the body was complete.');
   }
   if (!tooLarge) return Buffer.concat(chunks);

@@ -3,16 +3,16 @@ import { once } from 'node:events';
 import { createServer, maxHeaderSize, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { getRequestListener } from '@hono/node-server';
+import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import type { Hono } from 'hono';
 import { SkillcueError } from '../../core/errors.js';
 import { Refusal } from '../refusal.js';
 import { PROBLEM_TYPE, problemOf, problemResponse } from './problem.js';
 import type { Env } from './router.js';
+import type { Tracer } from './trace.js';
 
 /** Longer than the idle time of common load balancers and of our client. */
 const KEEP_ALIVE_MS = 65_000;
-const SHUTDOWN_GRACE_MS = 5000;
 
 const MALFORMED = new Refusal(
   'malformed_request',
@@ -21,12 +21,20 @@ const MALFORMED = new Refusal(
 
 export interface Listener {
   url: string;
-  /** Lets requests under way finish, for a few seconds at most. */
-  close(): Promise<void>;
+  /** From now on, each answer tells its client to connect anew, and so to reach another replica. */
+  turnAway(): void;
+  /** Lets requests under way finish, for `graceMs` at most. */
+  close(graceMs: number): Promise<void>;
 }
 
-export async function listen(app: Hono<Env>, port: number, host: string): Promise<Listener> {
-  const handle = getRequestListener(app.fetch, {
+export async function listen(app: Hono<Env>, tracer: Tracer, port: number, host: string): Promise<Listener> {
+  let isTurningAway = false;
+  function answer(request: Request, bindings: unknown) {
+    const { incoming, outgoing } = bindings as HttpBindings;
+    if (isTurningAway) outgoing.setHeader('connection', 'close');
+    return app.fetch(request, { incoming, outgoing, trace: tracer({ incoming, outgoing }) });
+  }
+  const handle = getRequestListener(answer, {
     // The host process may have its own use for the global Request and Response.
     overrideGlobalObjects: false,
     errorHandler: () => problemResponse(MALFORMED, randomUUID()),
@@ -41,7 +49,13 @@ export async function listen(app: Hono<Env>, port: number, host: string): Promis
     }
     throw new SkillcueError('listen_failed', `Cannot listen on ${host}, port ${port}: ${message}`, { cause });
   }
-  return { url: urlOf(server.address() as AddressInfo), close: () => drain(server) };
+  return {
+    url: urlOf(server.address() as AddressInfo),
+    turnAway() {
+      isTurningAway = true;
+    },
+    close: (graceMs) => drain(server, graceMs),
+  };
 }
 
 function urlOf({ address, family, port }: AddressInfo): string {
@@ -56,10 +70,10 @@ function refuseMalformed(_error: Error, socket: Duplex): void {
   else socket.destroy();
 }
 
-async function drain(server: Server): Promise<void> {
+async function drain(server: Server, graceMs: number): Promise<void> {
   // Node closes only the connections that are idle at the moment of the call.
   const sweep = setInterval(() => server.closeIdleConnections(), 20);
-  const deadline = setTimeout(() => server.closeAllConnections(), SHUTDOWN_GRACE_MS);
+  const deadline = setTimeout(() => server.closeAllConnections(), graceMs);
   await new Promise((resolve) => server.close(resolve));
   clearInterval(sweep);
   clearTimeout(deadline);

@@ -13,12 +13,21 @@ export function describeApi(routes: readonly Route[]): Record<string, unknown> {
   };
 }
 
+function bytes(type: string) {
+  return {
+    [type]: { schema: type.startsWith('text/') ? z.string() : z.string().meta({ format: 'binary' }) },
+  };
+}
+
 function describeRoute(route: Route): RouteConfig {
   const { method, path, summary, role, query, body, response, status = 200, condition } = route;
   const parameters = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, z.string()]);
   const content = response
     ? { 'application/json': { schema: response } }
-    : { 'application/octet-stream': { schema: z.string().meta({ format: 'binary' }) } };
+    : bytes(route.responseType ?? 'application/octet-stream');
+  const requestBody = route.rawBody
+    ? { required: true, content: bytes(route.rawBody) }
+    : body && { required: !body.safeParse({}).success, content: { 'application/json': { schema: body } } };
   return {
     method: method.toLowerCase() as RouteConfig['method'],
     path,
@@ -29,10 +38,7 @@ function describeRoute(route: Route): RouteConfig {
       params: z.object(Object.fromEntries(parameters)),
       query,
       headers: condition && z.object({ [condition]: z.string().optional() }),
-      body: body && {
-        required: !body.safeParse({}).success,
-        content: { 'application/json': { schema: body } },
-      },
+      body: requestBody,
     },
     responses: {
       [status]: {

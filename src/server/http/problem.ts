@@ -26,11 +26,13 @@ export function problemResponse(
   headers?: Record<string, string>,
 ): Response {
   const problem = problemOf(refusal, requestId);
+  const retryAfter = refusal.retryAfterSeconds ?? (problem.status === 503 ? 1 : undefined);
   return new Response(JSON.stringify(problem), {
     status: problem.status,
     headers: {
       'content-type': PROBLEM_TYPE,
       ...(problem.status === 401 && { 'www-authenticate': 'Bearer' }),
+      ...(retryAfter !== undefined && { 'retry-after': String(retryAfter) }),
       ...headers,
     },
   });

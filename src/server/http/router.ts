@@ -1,4 +1,5 @@
 import type { HttpBindings } from '@hono/node-server';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Context, Hono } from 'hono';
 import { z } from 'zod';
 import { API_LIMITS } from '../../protocol/limits.js';
@@ -11,37 +12,32 @@ import { Refusal, validate } from '../refusal.js';
 import { type Caller, requireRole, type Scope } from '../scope.js';
 import { identifyCaller } from '../sessions/identify-caller.js';
 import { matchesTag } from '../versioning/resources.js';
-import { readJson } from './json-body.js';
+import { Input } from './input.js';
+import { parseJson, readBytes } from './json-body.js';
+import type { Limits } from './limits.js';
+import type { Trace } from './trace.js';
 
 export interface Env {
-  Bindings: HttpBindings;
-  Variables: { requestId: string; route?: Route; caller?: Caller };
-}
-
-interface Input<R extends Route> {
-  caller: Caller;
-  id: string;
-  version: string;
-  query: QueryOf<R>;
-  body: BodyOf<R>;
-  ifMatch: string | undefined;
-  signal: AbortSignal;
+  Bindings: HttpBindings & { trace: Trace };
+  /** A route that needs no key may still say who called, for the log. */
+  Variables: { caller?: Caller };
 }
 
 type Outcome<R extends Route> = Promise<AnswerOf<R> | Response>;
 
 const NO_QUERY = z.strictObject({});
 
-/** Binds the protocol's routes to handlers, with the key, the role and the input already checked. */
+/** Binds the protocol's routes to handlers, with the key, the role, the limits and the input already checked. */
 export class Router {
   readonly routes: Route[] = [];
 
   constructor(
     readonly app: Hono<Env>,
     private readonly db: Db,
+    private readonly limits: Limits,
   ) {}
 
-  /** The handler sees one consistent state of the database. */
+  /** The handler sees one consistent state of the database, and cannot write. */
   read<R extends Route>(route: R, handler: (scope: Scope, input: Input<R>) => Outcome<R>): void {
     this.handle(route, (input) =>
       readConsistently(this.db, (db) => handler({ db, caller: input.caller }, input)),
@@ -60,54 +56,90 @@ export class Router {
 
   /** The handler runs outside any transaction. */
   handle<R extends Route>(route: R, handler: (input: Input<R>) => Outcome<R>): void {
-    this.open(route, async (context) => handler(await this.#admit(route, context)));
+    const name = `${route.method} ${route.path}`;
+    this.#add(route, async (context) => {
+      const { trace, outgoing } = context.env;
+      const caller = await identifyCaller(this.db, context.req);
+      trace.caller = caller;
+      const refusal = this.limits.keys.take(caller.keyId ?? '');
+      if (refusal) throw refusal;
+      requireRole(caller, route.role ?? 'admin', name);
+      const input = new Input<R>(context, caller, readParams(context), readQuery(route, context));
+      if (route.body || route.rawBody) await this.#readBody(route, context, input);
+      const answer = await handler(input);
+      if (answer instanceof Response) {
+        if (answer.status === 304) this.limits.keys.giveBack(caller.keyId ?? '');
+        return answer;
+      }
+      // Straight to the socket: making a `Response` would take longer than all the rest of a 304.
+      const { status, headers, body } = render(route, answer, input.ifNoneMatch);
+      if (status === 304) this.limits.keys.giveBack(caller.keyId ?? '');
+      outgoing.writeHead(status, headers).end(body);
+      return RESPONSE_ALREADY_SENT;
+    });
   }
 
   /** For a route that needs no key. */
   open<R extends Route>(route: R, handler: (context: Context<Env>) => Outcome<R>): void {
-    this.routes.push(route);
-    this.app.on(route.method, route.path.replace(/\{(\w+)\}/g, ':$1'), async (context) => {
-      context.set('route', route);
-      return respond(context, route, await handler(context));
+    this.#add(route, async (context) => {
+      const { trace, incoming } = context.env;
+      const refusal = !route.routine && this.limits.keyless.take(incoming.socket.remoteAddress ?? '');
+      if (refusal) throw refusal;
+      readParams(context);
+      const answer = await handler(context);
+      trace.caller = context.get('caller');
+      if (answer instanceof Response) return answer;
+      const { status, headers, body } = render(route, answer, incoming.headers['if-none-match']);
+      return context.newResponse(body ?? null, status, headers);
     });
   }
 
-  async #admit<R extends Route>(route: R, context: Context<Env>): Promise<Input<R>> {
-    const { req: request } = context;
-    const identify = () => identifyCaller(this.db, request);
-    const caller = await identify();
-    context.set('caller', caller);
-    requireRole(caller, route.role ?? 'admin', `${route.method} ${route.path}`);
-    const { id = '', version = '' } = request.param() as Record<string, string>;
-    if (`${id}${version}`.includes('\0'))
-      throw new Refusal('route_not_found', 'The path holds a NUL character.');
-    const query = validate(route.query ?? NO_QUERY, request.query(), 'query') as QueryOf<R>;
-    let body: unknown;
-    if (route.body) {
-      const json = await readJson(context.env.incoming, route.maxBodyBytes ?? API_LIMITS.bodyBytes);
-      // A body can take minutes to arrive, and the key may have been revoked meanwhile.
-      await identify();
-      body = validate(route.body, json, 'body');
-    }
-    const { signal } = request.raw;
-    return {
-      caller,
-      id,
-      version,
-      query,
-      body: body as BodyOf<R>,
-      ifMatch: request.header('if-match'),
-      signal,
-    };
+  #add(route: Route, answer: (context: Context<Env>) => Promise<Response>): void {
+    this.routes.push(route);
+    this.app.on(route.method, route.path.replace(/\{(\w+)\}/g, ':$1'), (context) => {
+      context.env.trace.route = route;
+      return answer(context);
+    });
+  }
+
+  async #readBody<R extends Route>(route: R, context: Context<Env>, input: Input<R>): Promise<void> {
+    const { incoming, outgoing } = context.env;
+    const hold = this.limits.bodies.holdUntilAnswered(outgoing);
+    const bytes = await readBytes(incoming, route.maxBodyBytes ?? API_LIMITS.bodyBytes, hold);
+    // A body can take minutes to arrive, and the key may have been revoked meanwhile.
+    await identifyCaller(this.db, context.req);
+    if (route.body) input.body = validate(route.body, parseJson(bytes), 'body') as BodyOf<R>;
+    else input.bytes = bytes;
   }
 }
 
-function respond(context: Context<Env>, route: Route, answer: unknown): Response {
-  if (answer instanceof Response) return answer;
-  if (route.status === 204) return context.body(null, 204);
-  const { etag, ...body } = answer as { etag?: string };
-  if (etag) context.header('etag', `"${etag}"`);
-  const known = route.condition === 'If-None-Match' && context.req.header('if-none-match');
-  if (etag && known && matchesTag(known, etag)) return context.body(null, 304);
-  return context.json(body, route.status ?? 200);
+function readParams({ req: request }: Context<Env>): Record<string, string> {
+  const params = request.param() as Record<string, string>;
+  // PostgreSQL refuses even to compare such text.
+  if (Object.values(params).some((value) => value.includes('\0')))
+    throw new Refusal('route_not_found', 'The path holds a NUL character.');
+  return params;
+}
+
+function readQuery<R extends Route>(route: R, { req: request }: Context<Env>): QueryOf<R> {
+  if (!route.query && !request.url.includes('?')) return {} as QueryOf<R>;
+  return validate(route.query ?? NO_QUERY, request.query(), 'query') as QueryOf<R>;
+}
+
+interface Rendered {
+  status: 200 | 201 | 204 | 304;
+  headers: Record<string, string>;
+  body?: string;
+}
+
+function render(route: Route, answer: unknown, ifNoneMatch: string | undefined): Rendered {
+  if (route.status === 204) return { status: 204, headers: {} };
+  const { etag } = answer as { etag?: string };
+  const headers: Rendered['headers'] = etag ? { etag: `"${etag}"` } : {};
+  const known = route.condition === 'If-None-Match' && ifNoneMatch;
+  if (etag && known && (known === headers.etag || matchesTag(known, etag))) return { status: 304, headers };
+  const body = JSON.stringify({ ...(answer as object), etag: undefined });
+  headers['content-type'] = 'application/json';
+  headers['content-length'] = String(Buffer.byteLength(body));
+  return { status: route.status ?? 200, headers, body };
 }
