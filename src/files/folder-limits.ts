@@ -13,3 +13,12 @@ export const FOLDER_LIMITS = {
   /** Files and folders inside one skill. */
   bundledEntries: 20_000,
 } as const;
+
+export const ZIP_LIMITS = {
+  bytes: 64 * 1024 * 1024,
+  unpackedBytes: 256 * 1024 * 1024,
+  /** Files and folders. */
+  entries: 50_000,
+  depth: 32,
+  pathLength: 1024,
+} as const;

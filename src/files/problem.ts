@@ -40,3 +40,10 @@ export function reasonOf(error: unknown): string {
 export function unreadable(path: string, error: unknown, severity: Problem['severity'] = 'error'): Problem {
   return { severity, path, message: `Cannot be read: ${reasonOf(error)}.` };
 }
+
+/** The problem for whatever stopped the loading of `path`. */
+export function failureAt(path: string, error: unknown): Problem {
+  return SkillcueError.isInstance(error)
+    ? { severity: 'error', path, message: error.message }
+    : unreadable(path, error);
+}

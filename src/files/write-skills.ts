@@ -4,13 +4,13 @@ import { SkillcueError } from '../core/errors.js';
 import { NAME_PATTERN, NAME_RULE } from '../core/names.js';
 import type { Skill } from '../core/skills/skill.js';
 import { isSafeFilePath, readBytes } from '../core/skills/skill-file.js';
-import { isBundledPath, isLitter, isSkillFile, SKILL_FILE, STAGING_PREFIX } from './disk/entries.js';
 import { replaceFolder } from './disk/replace-folder.js';
 import { toPath } from './disk/to-path.js';
 import { FOLDER_LIMITS } from './folder-limits.js';
 import { formatSkill } from './format/format-skill.js';
 import { parseSkill } from './parse/parse-skill.js';
 import { count, type Problem, quote, reasonOf } from './problem.js';
+import { isBundledPath, isLitter, isSkillFile, SKILL_FILE, STAGING_PREFIX } from './tree/entries.js';
 
 export interface WriteSkillsOptions {
   /** Replace a skill's folder if it exists, sparing what loading skips, such as `.git`. Default `false`. */

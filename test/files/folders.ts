@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
+import { zipSync } from 'fflate';
 import { onTestFinished } from 'vitest';
 import { loadSkills } from '../../src/files/index.js';
 
@@ -36,4 +37,9 @@ export const listProblems = (root, problems) =>
 export async function contentOf({ path: _, files, ...skill }) {
   const entries = Object.entries(files).map(async ([path, file]) => [path, await file.read()]);
   return { ...skill, files: Object.fromEntries(await Promise.all(entries)) };
+}
+
+export function zipOf(files, options = {}) {
+  const entries = Object.entries(files).map(([path, content]) => [path, Buffer.from(content)]);
+  return Buffer.from(zipSync(Object.fromEntries(entries), { mtime: new Date(2026, 0, 1), ...options }));
 }

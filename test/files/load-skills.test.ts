@@ -9,10 +9,10 @@ const namesOf = ({ skills }) => skills.map(({ name }) => name);
 const link = (root, from, to) => symlinkSync(join(root, to), join(root, from));
 
 describe('finding skills', () => {
-  test("takes a path, a file URL or one skill's folder", async () => {
+  test("takes a path, a file URL one skill's folder or its SKILL.md", async () => {
     const root = folderWith({ 'my skills/a/SKILL.md': skillText('a') });
     const url = pathToFileURL(join(root, 'my skills'));
-    for (const dir of [root, url, url.href, join(root, 'my skills/a/')]) {
+    for (const dir of [root, url, url.href, join(root, 'my skills/a/'), join(root, 'my skills/a/SKILL.md')]) {
       expect(await loadSkills(dir)).toMatchObject({
         skills: [{ name: 'a', path: join(root, 'my skills/a/SKILL.md') }],
         problems: [],
@@ -66,6 +66,23 @@ describe('finding skills', () => {
       'warning notepad/SKILL.md.txt',
       'error self',
     ]);
+  });
+
+  test('points out a skill under another file name, and no other Markdown', async () => {
+    const root = folderWith({
+      'README.md': skillText('about'),
+      'a/SKILL.md': skillText('a'),
+      'a/references/fees.md': skillText('fees'),
+      'agents/reviewer.md': skillText('reviewer'),
+      'b/SKILLS.md': skillText('b'),
+      'docs/page.md': '---\ntitle: Page\ndescription: A page.\n---\nText',
+      'docs/plain.md': `# Writing skills\n\nLike so:\n\n${skillText('sample')}`,
+      'refunds.md': skillText('refunds'),
+    });
+    const { skills, problems } = await loadSkills(root);
+    expect(namesOf({ skills })).toEqual(['a']);
+    expect(listProblems(root, problems)).toEqual(['warning b/SKILLS.md', 'warning refunds.md']);
+    expect(problems[1].message).toContain('named SKILL.md');
   });
 
   // Permissions do not bind root.

@@ -34,6 +34,10 @@ describe("Skillcue's own fields", () => {
     ' look_up refund',
     ' look_up, refund, refund # both',
     ' "look_up refund"',
+    ' look_up and refund',
+    ' look_up, and refund',
+    ' look_up & refund',
+    ' "look_up", "refund"',
     ' [look_up, "refund"]',
     '\n    - look_up\n    - refund',
     '\n  - look_up\n  - refund',
@@ -49,10 +53,54 @@ describe("Skillcue's own fields", () => {
     '\n    Money back, please\n    Order #1: broken',
     '\n    - Money back,\n      please\n    - Order #1: broken',
     ' ["Money back, please", "Order #1: broken"]',
+    ' "Money back, please", "Order #1: broken"',
+    ' "Money back, please" or "Order #1: broken".',
+    " 'Money back, please'; 'Order #1: broken' # two",
+    ' “Money back, please”, “Order #1: broken”',
+    ' "Money back, please",\n    "Order #1: broken"',
+    '\n    "Money back, please", "Order #1: broken"',
+    '\n    - "Money back, please", "Order #1: broken"',
+    ' |\n    "Money back, please", "Order #1: broken"',
   ])('examples:%j', async (typed) => {
     const { skill } = await loadFields(`Metadata:\n  examples:${typed}\n  counterExamples:${typed}`);
     expect(skill.examples).toEqual(['Money back, please', 'Order #1: broken']);
     expect(skill.counterExamples).toEqual(skill.examples);
+  });
+
+  test.each([
+    '',
+    'none',
+    'None.',
+    'n/a',
+    'N/A',
+    '-',
+    '—',
+    'null',
+    '~',
+    '[]',
+    '(none)',
+    '"none"',
+    'none # yet',
+  ])('are empty when given as %j', async (typed) => {
+    const { skill, warnings } = await loadFields(`metadata:\n  tools: ${typed}\n  examples: ${typed}`);
+    expect([skill.tools, skill.examples, skill.metadata, warnings]).toEqual([[], [], {}, []]);
+  });
+
+  test('keep an example that only holds quotations', async () => {
+    const { skill } = await loadFields('metadata:\n  examples: "Late", they said, "again"');
+    expect(skill.examples).toEqual(['"Late", they said, "again"']);
+  });
+
+  test.each([
+    '\ttools: refund\n    owner: Ann\n\texamples: Money back',
+    '\towner: Ann\n    tools: refund\n    examples: Money back',
+    '\ttools:\n\t\t- refund\n    owner: Ann\n    examples: Money back',
+    '\texamples: |\n\t\tMoney back\n    owner: Ann\n\ttools: refund',
+    '\texamples: |\n    Money back\n\ttools: refund\n\towner: Ann',
+    '  tools: refund\n   owner: Ann\n  examples: Money back',
+  ])('are read beside other keys, whatever the indentation: %j', async (lines) => {
+    const { skill } = await loadFields(`metadata:\n${lines}`);
+    expect(skill).toMatchObject({ tools: ['refund'], examples: ['Money back'], metadata: { owner: 'Ann' } });
   });
 
   test.each([

@@ -87,6 +87,16 @@ metadata:
     expect(tree(root)).toEqual([]);
   });
 
+  test.each([
+    { tools: ['none'], examples: ['none'], counterExamples: ['"a", "b"'] },
+    { tools: ['a', 'and', 'b'], examples: ['-', 'n/a'], counterExamples: ['“a” or “b”', '—'] },
+    { tools: ['-'], description: 'Press * or\n# to go on. ---' },
+  ])('keeps values that look like shorthand: %j', async (fields) => {
+    const root = folderWith();
+    await writeSkills(root, [skill(fields)]);
+    expect(await loadSkills(root)).toMatchObject({ skills: [skill(fields)], problems: [] });
+  });
+
   test('leaves out files that loading would skip, and says so', async () => {
     const root = folderWith();
     const { problems } = await writeSkills(root, [

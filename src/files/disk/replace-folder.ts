@@ -1,7 +1,8 @@
 import type { Dirent } from 'node:fs';
 import { chmod, lstat, readdir, realpath, rename, rmdir, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isBundledPath, isBundledTarget, isSkillFile, sortedEntries } from './entries.js';
+import { isBundledPath, isBundledTarget, isSkillFile } from '../tree/entries.js';
+import { sortedEntries } from './disk-tree.js';
 
 /**
  * Moves the files of `staged` into the skill folder `target`, and deletes the files that loading would

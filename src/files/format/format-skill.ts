@@ -3,6 +3,7 @@ import { HOST_ONLY_KEY } from '../../core/skills/skill-limits.js';
 import { escapeKey, foldKey, OWN_KEYS, ownKey, TOP_LEVEL_PREFIX, YAML_SUFFIX } from '../metadata-keys.js';
 import { parseSkill } from '../parse/parse-skill.js';
 import { splitItems } from '../parse/read-list.js';
+import { formatToolNames } from '../parse/tool-names.js';
 import { separateWhitespace } from '../whitespace.js';
 import { doubleQuote, formatCollection, formatField, formatKey, indent } from './format-text.js';
 
@@ -16,7 +17,7 @@ export function formatSkill(skill: Skill): string {
   const { body, note } = separateWhitespace(skill.instructions);
   const toolNames = (skill.tools ?? []).map((tool) => (typeof tool === 'string' ? tool : tool.name));
   const own: [string, string][] = [
-    [OWN_KEYS.tools, toolNames.length > 0 ? joinItems([toolNames.join(' ')]) : ''],
+    [OWN_KEYS.tools, formatToolNames(toolNames)],
     [OWN_KEYS.examples, joinItems(skill.examples)],
     [OWN_KEYS.counterExamples, joinItems(skill.counterExamples)],
     [OWN_KEYS.whitespace, note ?? ''],

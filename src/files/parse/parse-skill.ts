@@ -2,10 +2,11 @@ import { countCodePoints, SKILL_LIMITS } from '../../core/skills/skill-limits.js
 import { foldKey, OWN_KEYS } from '../metadata-keys.js';
 import { count, invalidSkill, type Warn } from '../problem.js';
 import { isBlank, restoreWhitespace } from '../whitespace.js';
+import type { Field } from './field.js';
 import { type Extras, readExtras } from './read-extras.js';
-import { matchQuoted, readText } from './read-text.js';
+import { BLOCK_INDICATOR, droppedComment, matchQuoted, readText, TASK_COMMENT } from './read-text.js';
 import { splitDocument } from './split-document.js';
-import { type Field, splitFields } from './split-fields.js';
+import { splitFields } from './split-fields.js';
 import { validName } from './valid-name.js';
 
 export interface ParsedSkill extends Omit<Extras, 'whitespace'> {
@@ -15,7 +16,7 @@ export interface ParsedSkill extends Omit<Extras, 'whitespace'> {
 }
 
 /** Reads the text of a SKILL.md. Throws `invalid_skill_file` if no skill can be made of it. */
-export function parseSkill(text: string, folderName: string, warn: Warn): ParsedSkill {
+export function parseSkill(text: string, folderName: string | undefined, warn: Warn): ParsedSkill {
   const { header, headerLine, body } = splitDocument(text, warn);
   const fields = splitFields(header, headerLine, 'top', warn);
   const description = readDescription(fields, warn);
@@ -46,12 +47,19 @@ function readDescription(fields: readonly Field[], warn: Warn): string {
   if (length > SKILL_LIMITS.descriptionWarningLength) {
     warn(`${size}. The Agent Skills format allows ${count(SKILL_LIMITS.descriptionWarningLength)}.`);
   }
-  if (text.includes(' # ') && field.head.includes(' # ') && !matchQuoted(field.head)) {
-    warn(
-      `The "#" on line ${field.line} is read as part of the description. If it starts a comment, put that on its own line.`,
-    );
-  }
+  warnOfHashes(field, text, warn);
   return text;
+}
+
+/** Outside quotes and blocks, a lone `#` may be text or a comment, so either reading gets a warning. */
+function warnOfHashes(field: Field, text: string, warn: Warn): void {
+  const typed = [field.head, ...field.rest].join('\n').trim();
+  const quoted = matchQuoted(typed);
+  if (BLOCK_INDICATOR.test(field.head) || (quoted && /^\s*(?:#|$)/.test(typed.slice(quoted.length)))) return;
+  const where = `in the description on line ${field.line}`;
+  readText(field, 'prose', (comment) => TASK_COMMENT.test(comment) || warn(droppedComment(comment, where)));
+  if (/\s#\s/.test(text))
+    warn(`The "#" ${where} is read as text. If it starts a comment, put that above the field.`);
 }
 
 function readInstructions(body: string, whitespace: string | undefined, warn: Warn): string {

@@ -1,12 +1,13 @@
-import { NAME_PATTERN, NAME_RULE, RESERVED_TOOL_NAMES } from '../../core/names.js';
 import { HOST_ONLY_KEY } from '../../core/skills/skill-limits.js';
 import { foldKey, OWN_KEYS, ownKey, TOP_LEVEL_PREFIX, unescapeKey, YAML_SUFFIX } from '../metadata-keys.js';
 import { invalidSkill, quote, type Warn } from '../problem.js';
 import { dedent, isBlank, withoutOuterBlanks } from '../whitespace.js';
+import type { Field } from './field.js';
 import { readKeyLine } from './read-key-line.js';
 import { readList } from './read-list.js';
 import { BULLET, readText } from './read-text.js';
-import { type Field, splitFields } from './split-fields.js';
+import { splitFields } from './split-fields.js';
+import { readToolNames } from './tool-names.js';
 import { flowMapToBlock, parseCollection } from './yaml-collection.js';
 
 /** All that the front matter holds besides the name and the description. */
@@ -93,19 +94,6 @@ function readUnusedValue(field: Field): { text: string; isYaml: boolean } {
   if (!isNested && !/^[[{]|^&\S+$/.test(head)) return { text: readText(field, 'data'), isYaml: false };
   const text = (isNested ? below : [head, ...below]).join('\n');
   return { text, isYaml: parseCollection(text) !== undefined };
-}
-
-function readToolNames(field: Field): string[] | undefined {
-  const items = readList(field, 'data');
-  if (!items) return undefined;
-  const names = items.flatMap((item) => item.split(/[\s,;"'`]+/)).filter(Boolean);
-  for (const name of names) {
-    const fault = RESERVED_TOOL_NAMES.includes(name)
-      ? 'is the name of a built-in tool'
-      : !NAME_PATTERN.test(name) && `is not a tool name, which is ${NAME_RULE}`;
-    if (fault) throw invalidSkill(`In "tools" on line ${field.line}, ${quote(name)} ${fault}.`);
-  }
-  return [...new Set(names)];
 }
 
 /** A guess here could show the model a skill that was meant to be hidden, so doubt is an error. */

@@ -1,4 +1,5 @@
 import { parseDocument } from 'yaml';
+import { quote } from '../problem.js';
 import { dedent, isBlank, withoutOuterBlanks } from '../whitespace.js';
 
 /** A value as typed: what follows the colon, and the lines below it. */
@@ -14,27 +15,58 @@ export const WINDOWS_PATH = /(?<=\b[C-E]):(?=\\[nrt][a-z])/g;
 
 const COMMENT_LINE = /^\s*#(?:\s|$)/;
 const COMMENT = /\s#(?:\s|$)/;
-/** A sentence can hold "the order # and date", so there a comment has to stand apart. */
-const COMMENT_IN_PROSE = /(?<=[.!?。"'\s])\s#(?:\s|$)|\t#\s|\s#\s?(?:TODO|FIXME|NOTE)\b/;
+/** A sentence can hold "the order # and date" or "the order no. #", so there a comment has to stand apart. */
+const COMMENT_IN_PROSE =
+  /(?<=[.!?。"'\s])(?<!\b(?:[Nn]os?|[Nn]r|[Nn]um|[Rr]ef|[Ee]xt|[Aa]cct|e\.g|i\.e|vs)\.)\s#(?:\s|$)|\t#\s|\s#\s?(?:TODO|FIXME|NOTE)\b/;
+/** Nobody means this as text. */
+export const TASK_COMMENT = /^#\s?(?:TODO|FIXME|NOTE)\b/;
+
+export const endsSentence = (line: string): boolean => /[.!?"')。]/.test(line.trimEnd().slice(-1));
+
+export function droppedComment(comment: string, where: string): string {
+  return `${quote(comment)} ${where} is read as a comment. If it is part of the description, put all of that in quotes.`;
+}
 
 /**
  * Reads a value as the text that a person sees. Quotes and block scalars work as in YAML; nothing
  * else is syntax, so `007`, `no`, `[draft]` and `*urgent*` stay as typed.
  */
-export function readText(value: Value, kind: 'prose' | 'data'): string {
+export function readText(
+  value: Value,
+  kind: 'prose' | 'data',
+  onComment?: (comment: string) => void,
+): string {
   const head = value.head.replace(/^!!str\s+/, '');
   if (BLOCK_INDICATOR.test(head)) return readBlock(head, value.rest);
 
-  const comment = kind === 'prose' ? COMMENT_IN_PROSE : COMMENT;
+  if (COMMENT_LINE.test(head)) onComment?.(head);
   const typed = [COMMENT_LINE.test(head) ? '' : head, ...value.rest].join('\n').trim();
   const quoted = matchQuoted(typed);
   if (quoted && /^(?:$|\s+#(?!\d))/.test(typed.slice(quoted.length))) return readQuoted(quoted);
 
-  const lines = withoutOuterBlanks(typed.split('\n').filter((line) => !COMMENT_LINE.test(line))).map((line) =>
-    (line.split(comment, 1)[0] ?? '').trim(),
-  );
+  const lines = withoutOuterBlanks(withoutComments(typed.split('\n'), kind, onComment));
   if (lines.length > 1 && lines.every((line) => BULLET.test(line))) return lines.join('\n');
   return stripLooseQuotes(fold(lines));
+}
+
+function withoutComments(
+  lines: readonly string[],
+  kind: 'prose' | 'data',
+  onComment?: (comment: string) => void,
+): string[] {
+  const kept: string[] = [];
+  for (const line of lines.map((each) => each.trim())) {
+    const previous = kept.at(-1) ?? '';
+    const isMidSentence = kind === 'prose' && previous !== '' && !endsSentence(previous);
+    if (COMMENT_LINE.test(line) && (!isMidSentence || TASK_COMMENT.test(line))) {
+      onComment?.(line);
+      continue;
+    }
+    const start = line.search(kind === 'prose' ? COMMENT_IN_PROSE : COMMENT);
+    if (start >= 0) onComment?.(line.slice(start).trim());
+    kept.push(start < 0 ? line : line.slice(0, start).trim());
+  }
+  return kept;
 }
 
 /** The well-formed quoted string that `text` starts with. */

@@ -1,6 +1,7 @@
 import { FOLDER_LIMITS } from '../folder-limits.js';
 import { count, invalidSkill, type Warn } from '../problem.js';
 import { indentOf, isBlank, splitLines, withoutOuterBlanks } from '../whitespace.js';
+import { readKeyLine } from './read-key-line.js';
 
 export interface SkillDocument {
   readonly header: readonly string[];
@@ -9,7 +10,8 @@ export interface SkillDocument {
   readonly body: string;
 }
 
-const FENCE = /^\s*-{3,}\s*(?:#.*)?$/;
+/** Editors turn `---` into a long dash, with or without a hyphen left over. */
+const FENCE = /^\s*(?:-{3,}|-{0,2}[–—―][-–—―]*)\s*(?:#.*)?$/;
 const REQUIRED_KEY = /^[\s{]*["']?(?:name|description)["']?\s*[:：]/i;
 const OPENS_BLOCK = /[:-]\s+[|>][-+\d]{0,2}(?:\s|$)/;
 
@@ -23,7 +25,11 @@ export function splitDocument(text: string, warn: Warn): SkillDocument {
       `The front matter that opens on line ${Math.max(start, 1)} is never closed. Put a line of "---" between it and the instructions.`,
     );
   }
-  const header = lines.slice(start, end);
+  const { before, after } = textAroundFence(lines[end] ?? '');
+  if (before || after) {
+    warn(`The "---" on line ${end + 1} is read as the end of the front matter. Put it on a line of its own.`);
+  }
+  const header = [...lines.slice(start, end), ...(before ? [before] : [])];
   if (header.join('\n').length > FOLDER_LIMITS.frontMatterLength) {
     throw invalidSkill(
       `The front matter is over the limit of ${count(FOLDER_LIMITS.frontMatterLength)} characters.`,
@@ -34,7 +40,11 @@ export function splitDocument(text: string, warn: Warn): SkillDocument {
       `The text above line ${start} is not part of the skill. Move it below the front matter if the model needs it.`,
     );
   }
-  return { header, headerLine: start + 1, body: withoutOuterBlanks(lines.slice(end + 1)).join('\n') };
+  return {
+    header,
+    headerLine: start + 1,
+    body: withoutOuterBlanks([after, ...lines.slice(end + 1)]).join('\n'),
+  };
 }
 
 /** A skill copied from a chat can come inside a code block. Blanking its fences keeps the line numbers. */
@@ -55,7 +65,7 @@ function findHeaderStart(lines: readonly string[]): number {
     if (bannerLines > FOLDER_LIMITS.bannerLines || /^\s*(?:```|~~~)/.test(line)) break;
     if (FENCE.test(line)) {
       // Below a banner, dashes may be just a rule; the fields after them tell.
-      const section = lines.slice(index + 1, findHeaderEnd(lines, index + 1));
+      const section = lines.slice(index + 1, (findHeaderEnd(lines, index + 1) ?? Infinity) + 1);
       if (section.some((field) => REQUIRED_KEY.test(field))) return index + 1;
       if (bannerLines === 0) firstFence = index + 1;
       if (firstFence !== undefined && section.some((field) => field.includes(':'))) break;
@@ -78,14 +88,39 @@ function findHeaderEnd(lines: readonly string[], start: number): number | undefi
     if (isBlank(line)) continue;
     const indent = indentOf(line);
     if (indent > blockIndent) continue;
-    if (FENCE.test(line) && indent <= openingIndent + 3) return index;
+    if (FENCE.test(line) && indent <= openingIndent + (line.includes('---') ? 3 : 0)) return index;
+    if (isJoinedFence(lines, index)) return index;
     if (line.trimEnd() === '...' && !FENCE.test(lines[index + 1] ?? '')) return index;
     blockIndent = OPENS_BLOCK.test(line) ? indent : Infinity;
   }
   return undefined;
 }
 
+/** A lost line break can join the closing fence to the last field, or to the instructions. */
+function isJoinedFence(lines: readonly string[], index: number): boolean {
+  const line = lines[index] ?? '';
+  if (!line.includes('---') || /^\s*#/.test(line)) return false;
+  const { before, after } = textAroundFence(line);
+  const isAtEdge = before === '' ? line.startsWith('-') && !after.includes('---') : /^(?:$|#+ )/.test(after);
+  if (!isAtEdge) return false;
+  if (/^\S.*[.!?]$/.test(before) && after !== '') return true;
+  let below = index + 1;
+  while (below < lines.length && isBlank(lines[below] ?? '')) below++;
+  const next = lines[below] ?? '';
+  const goesOn = FENCE.test(next) || /^[\s\p{Ll}]/u.test(next) || readKeyLine(next.trim()) !== undefined;
+  return !goesOn && !REQUIRED_KEY.test(after);
+}
+
+function textAroundFence(line: string): { before: string; after: string } {
+  const { 0: dashes = '', index } = /-{3,}/.exec(line) ?? {};
+  if (index === undefined) return { before: '', after: '' };
+  const after = line.slice(index + dashes.length);
+  const before = line.slice(0, index).trimEnd();
+  const isComment = before === '' && /^\s+#\s*\p{Ll}/u.test(after);
+  return { before, after: isComment ? '' : after.trim() };
+}
+
 function hasProse(banner: readonly string[]): boolean {
   const uncommented = banner.join('\n').replace(/<!--.*?(?:-->|$)/gs, '');
-  return uncommented.split('\n').some((line) => !/^\s*(?:$|#|\/\/|%YAML|-{3})/.test(line));
+  return uncommented.split('\n').some((line) => !/^\s*(?:$|#|\/\/|%YAML|-{3}|[–—―])/.test(line));
 }

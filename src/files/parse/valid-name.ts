@@ -1,25 +1,31 @@
 import { createHash } from 'node:crypto';
 import { SKILL_LIMITS } from '../../core/skills/skill-limits.js';
-import { quote, type Warn } from '../problem.js';
+import { invalidSkill, quote, type Warn } from '../problem.js';
 
 const NAME_RULE = `1 to ${SKILL_LIMITS.nameLength} of a-z, 0-9 and "-"`;
 /** Latin letters that Unicode does not split into a base letter and an accent. */
 const SPELLINGS: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i' };
 
 /** A name that the registry takes. Having no `_`, it is never one of the reserved names. */
-export function validName(typed: string, folderName: string, warn: Warn): string {
+export function validName(typed: string, folderName: string | undefined, warn: Warn): string {
   if (isValid(typed)) {
-    if (typed !== folderName) {
+    if (folderName !== undefined && typed !== folderName) {
       warn(`The name "${typed}" differs from the folder's, ${quote(folderName)}. It loads as "${typed}".`);
     }
     return typed;
   }
   if (typed === '') {
+    if (folderName === undefined) {
+      throw invalidSkill(
+        'The front matter has no name, and there is no folder to name the skill after. Add "name: …".',
+      );
+    }
     const name = isValid(folderName) ? folderName : respell(folderName);
     warn(`The front matter has no name, so the skill is named "${name}" after its folder.`);
     return name;
   }
-  const name = slugOf(toLatin(typed)) === '' && isValid(folderName) ? folderName : respell(typed);
+  const name =
+    slugOf(toLatin(typed)) === '' && folderName && isValid(folderName) ? folderName : respell(typed);
   warn(`The name ${quote(typed)} loads as "${name}", because a name is ${NAME_RULE}.`);
   return name;
 }

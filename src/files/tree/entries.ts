@@ -1,7 +1,4 @@
-import type { Dirent } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { relative, sep } from 'node:path';
-import { byName } from '../../core/names.js';
 import { isSafeFilePath } from '../../core/skills/skill-file.js';
 
 export const SKILL_FILE = 'SKILL.md';
@@ -30,8 +27,4 @@ export function isBundledPath(path: string): boolean {
  */
 export function isBundledTarget(skillFolder: string, target: string): boolean {
   return isBundledPath(relative(skillFolder, target).split(sep).join('/'));
-}
-
-export async function sortedEntries(folder: string): Promise<Dirent[]> {
-  return (await readdir(folder, { withFileTypes: true })).sort(byName);
 }

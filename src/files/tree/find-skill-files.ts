@@ -1,19 +1,17 @@
-import type { Dirent } from 'node:fs';
-import { realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { FOLDER_LIMITS } from '../folder-limits.js';
 import { count, type Problem, unreadable } from '../problem.js';
-import { isLitter, isSkillFile, SKILL_FILE, sortedEntries } from './entries.js';
+import { isLitter, isSkillFile, SKILL_FILE } from './entries.js';
+import type { FileTree, TreeEntry } from './file-tree.js';
+import { adviceOnMisnamed } from './misnamed-skill.js';
 
 interface Place {
   readonly path: string;
   readonly depth: number;
 }
 
-const MISNAMED = /^skill\.(?:md\.\w+|txt|markdown)$/i;
-
 /** The skill files under `root`. One that can be reached by several ways is listed once. */
-export async function findSkillFiles(root: string, problems: Problem[]): Promise<string[]> {
+export async function findSkillFiles(tree: FileTree, root: string, problems: Problem[]): Promise<string[]> {
   const visited = new Set<string>();
   const files: string[] = [];
   const linkedFiles: string[] = [];
@@ -21,21 +19,21 @@ export async function findSkillFiles(root: string, problems: Problem[]): Promise
   const starts: Place[] = [{ path: root, depth: 0 }];
 
   const isNew = async (path: string): Promise<boolean> => {
-    const real = await realpath(path);
+    const real = await tree.realpath(path);
     return !visited.has(real) && Boolean(visited.add(real));
   };
   const reportFailure = (path: string) => (error: unknown) => void problems.push(unreadable(path, error));
   let searched = 0;
 
   async function search({ path, depth }: Place): Promise<void> {
-    if (depth > 0 && !(await stat(path)).isDirectory()) return;
+    if (depth > 0 && !(await tree.stat(path)).isDirectory()) return checkName({ path, depth });
     if (depth > FOLDER_LIMITS.searchDepth) {
       const message = `Not searched: it is more than ${FOLDER_LIMITS.searchDepth} folders deep.`;
       problems.push({ severity: 'warning', path, message });
       return;
     }
     if (!(await isNew(path)) || ++searched > FOLDER_LIMITS.searchedFolders) return;
-    const entries = (await sortedEntries(path)).filter(({ name }) => !isLitter(name));
+    const entries = (await tree.list(path)).filter(({ name }) => !isLitter(name));
     const skillFile = pickSkillFile(path, entries, problems);
     if (skillFile) {
       (skillFile.isSymbolicLink() ? linkedFiles : files).push(join(path, skillFile.name));
@@ -45,14 +43,13 @@ export async function findSkillFiles(root: string, problems: Problem[]): Promise
       const place = { path: join(path, entry.name), depth: depth + 1 };
       if (entry.isSymbolicLink()) starts.push(place);
       else if (entry.isDirectory()) await search(place).catch(reportFailure(place.path));
-      else if (MISNAMED.test(entry.name)) {
-        problems.push({
-          severity: 'warning',
-          path: place.path,
-          message: `Not loaded: name it ${SKILL_FILE}.`,
-        });
-      }
+      else await checkName(place);
     }
+  }
+
+  async function checkName({ path, depth }: Place): Promise<void> {
+    const advice = await adviceOnMisnamed(tree, path, depth);
+    if (advice) problems.push({ severity: 'warning', path, message: `Not loaded: ${advice}.` });
   }
 
   for (const start of starts) await search(start).catch(reportFailure(start.path));
@@ -67,7 +64,11 @@ export async function findSkillFiles(root: string, problems: Problem[]): Promise
   return distinct.sort();
 }
 
-function pickSkillFile(folder: string, entries: readonly Dirent[], problems: Problem[]): Dirent | undefined {
+function pickSkillFile(
+  folder: string,
+  entries: readonly TreeEntry[],
+  problems: Problem[],
+): TreeEntry | undefined {
   const candidates = entries.filter((entry) => isSkillFile(entry.name) && !entry.isDirectory());
   const chosen = candidates.find(({ name }) => name === SKILL_FILE) ?? candidates[0];
   for (const { name } of candidates.filter((entry) => entry !== chosen)) {

@@ -1,25 +1,25 @@
-import type { Dirent } from 'node:fs';
-import { readFile, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { SkillcueError } from '../../core/errors.js';
 import { isSafeFilePath } from '../../core/skills/skill-file.js';
 import { FOLDER_LIMITS } from '../folder-limits.js';
 import { count, invalidSkill, type Problem, reasonOf, unreadable } from '../problem.js';
-import { isBundledTarget, isLitter, isSecret, isSkillFile, sortedEntries } from './entries.js';
+import { isBundledTarget, isLitter, isSecret, isSkillFile } from './entries.js';
+import type { FileTree, TreeEntry } from './file-tree.js';
 
 export interface BundledFile {
   /** In bytes. */
   readonly size: number;
-  /** Reads from the disk at each call. Rejects with `skill_file_unreadable`. */
+  /** Reads from the disk, or the zip, at each call. Rejects with `skill_file_unreadable`. */
   read(): Promise<Uint8Array>;
 }
 
 /** Lists the files of a skill's folder without opening any. */
 export async function listBundledFiles(
+  tree: FileTree,
   folder: string,
   problems: Problem[],
 ): Promise<Record<string, BundledFile>> {
-  const realFolder = await realpath(folder);
+  const realFolder = await tree.realpath(folder);
   const files: [string, BundledFile][] = [];
   const leaveOut = (path: string, why: string): void => {
     problems.push({
@@ -32,7 +32,7 @@ export async function listBundledFiles(
 
   /** `trail` holds the real paths of the folders on the way here, this one last. */
   async function addFolder(prefix: string, real: string, trail: readonly string[]): Promise<void> {
-    for (const entry of await sortedEntries(real)) {
+    for (const entry of await tree.list(real)) {
       if (isLitter(entry.name) || (prefix === '' && isSkillFile(entry.name))) continue;
       if (++seen > FOLDER_LIMITS.bundledEntries) return;
       const path = prefix + entry.name;
@@ -43,7 +43,7 @@ export async function listBundledFiles(
   }
 
   async function addEntry(
-    entry: Dirent,
+    entry: TreeEntry,
     path: string,
     location: string,
     trail: readonly string[],
@@ -51,15 +51,15 @@ export async function listBundledFiles(
     if (isSecret(entry.name)) return leaveOut(path, 'files of this name often hold secrets');
     if (!isSafeFilePath(path))
       return leaveOut(path, 'its name has a backslash, a drive letter or a control character');
-    const real = entry.isSymbolicLink() ? await realpath(location) : location;
+    const real = entry.isSymbolicLink() ? await tree.realpath(location) : location;
     if (entry.isSymbolicLink() && real !== realFolder && !isBundledTarget(realFolder, real)) {
       return leaveOut(
         path,
         "it links to something that is not one of the skill's own files. Copy that in instead",
       );
     }
-    const stats = await stat(real);
-    if (stats.isFile()) files.push([path, { size: stats.size, read: () => readInPlace(real) }]);
+    const stats = await tree.stat(real);
+    if (stats.isFile()) files.push([path, { size: stats.size, read: () => readInPlace(tree, real) }]);
     else if (!stats.isDirectory()) leaveOut(path, 'it is not a regular file');
     else if (trail.some((above) => (above + sep).startsWith(real + sep)))
       leaveOut(path, 'it links back to a folder above it');
@@ -76,11 +76,11 @@ export async function listBundledFiles(
 }
 
 /** A read can come days after the listing, when a link may have taken the file's place. */
-async function readInPlace(realPath: string): Promise<Uint8Array> {
+async function readInPlace(tree: FileTree, realPath: string): Promise<Uint8Array> {
   try {
-    if ((await realpath(realPath)) !== realPath)
+    if ((await tree.realpath(realPath)) !== realPath)
       throw new Error('it has become a link since the skill was loaded');
-    return new Uint8Array(await readFile(realPath));
+    return new Uint8Array(await tree.readFile(realPath));
   } catch (cause) {
     throw new SkillcueError('skill_file_unreadable', `Cannot read ${realPath}: ${reasonOf(cause)}.`, {
       cause,

@@ -1,0 +1,150 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { Zip, ZipDeflate, zipSync } from 'fflate';
+import { describe, expect, test } from 'vitest';
+import { loadSkills } from '../../src/files/index.js';
+import { contentOf, folderWith, listProblems, skillText, zipOf } from './folders.js';
+
+const REFUNDS = { 'refunds/SKILL.md': skillText('refunds'), 'refunds/refs/fees.md': 'Fees' };
+const renamed = (files, rename) =>
+  Object.fromEntries(Object.entries(files).map(([path, content]) => [rename(path), content]));
+const RECORD = Buffer.from('PK\x01\x02', 'latin1');
+
+/** Changes the last record of the zip's directory. */
+function patched(zip, patch) {
+  patch(zip.subarray(zip.lastIndexOf(RECORD)));
+  return zip;
+}
+
+/** As macOS writes: sizes come after the data. */
+function streamed(files) {
+  const chunks = [];
+  const zip = new Zip((_, chunk) => chunks.push(chunk));
+  for (const [path, content] of Object.entries(files)) {
+    const file = new ZipDeflate(path);
+    zip.add(file);
+    file.push(Buffer.from(content), true);
+  }
+  zip.end();
+  return Buffer.concat(chunks);
+}
+
+test('a zip loads as its folder does, problems included', async () => {
+  const files = {
+    ...REFUNDS,
+    'refunds/.env': 'SECRET=1',
+    'refunds/empty': '',
+    'refunds/logo.png': Buffer.from([0x89, 0, 0xff]),
+    'refunds/inner/SKILL.md': skillText('inner'),
+    'billing/late-fees/skill.md': skillText('Late Fees'),
+    'bad/SKILL.md': 'Text',
+    'node_modules/x/SKILL.md': skillText('x'),
+    'stray.md': skillText('stray'),
+  };
+  const root = folderWith(files);
+  const holder = folderWith({ 'skills.ZIP': zipOf(files) });
+  const path = join(holder, 'skills.ZIP');
+  const [folder, zip] = [await loadSkills(root), await loadSkills(path)];
+  expect(zip.skills.map(({ name }) => name)).toEqual(['late-fees', 'refunds']);
+  expect(await Promise.all(zip.skills.map(contentOf))).toEqual(
+    await Promise.all(folder.skills.map(contentOf)),
+  );
+  expect(listProblems(path, zip.problems)).toEqual(listProblems(root, folder.problems));
+  expect(readdirSync(holder)).toEqual(['skills.ZIP']);
+});
+
+test.each(
+  Object.entries({
+    macOS: streamed({ ...REFUNDS, 'refunds/.DS_Store': 'x', '__MACOSX/refunds/._SKILL.md': '\0\x05' }),
+    'Windows PowerShell': zipOf(renamed({ 'refunds/refs/': '', ...REFUNDS }, (p) => p.replaceAll('/', '\\'))),
+    GitHub: zipOf({ 'shop-main/': '', ...renamed(REFUNDS, (path) => `shop-main/skills/${path}`) }),
+    'the inside of the folder': zipOf(renamed(REFUNDS, (path) => path.replace('refunds/', ''))),
+    'tar, with ./': zipOf({ '/': '', ...renamed(REFUNDS, (path) => `./${path}`) }),
+    'no compression': zipOf(REFUNDS, { level: 0 }),
+  }),
+)('reads a zip made by %s', async (_, zip) => {
+  const { skills, problems } = await loadSkills(zip);
+  expect(problems).toEqual([]);
+  expect(await Promise.all(skills.map(contentOf))).toMatchObject([
+    { name: 'refunds', instructions: 'Do it.' },
+  ]);
+  expect((await contentOf(skills[0])).files).toEqual({ 'refs/fees.md': new TextEncoder().encode('Fees') });
+});
+
+test("reads Python's ZIP64, with a comment", async () => {
+  const { skills } = await loadSkills(readFileSync(new URL('fixtures/zips/zip64.zip', import.meta.url)));
+  expect(Buffer.from(await skills[0].files['fees.md'].read()).toString()).toBe('Fees\n');
+});
+
+test.each([
+  ['UTF-8 with no flag', Buffer.from('café.md'), 0],
+  ["macOS's split accents", Buffer.from('cafe\u0301.md'), 0],
+  ['code page 437', Buffer.from('caf\x82.md', 'latin1'), 1],
+])('reads a name in %s', async (_, name, warnings) => {
+  const zip = zipOf({ 'SKILL.md': skillText('a'), ['x'.repeat(name.length)]: '' });
+  const { skills, problems } = await loadSkills(patched(zip, (record) => name.copy(record, 46)));
+  expect(Object.keys(skills[0].files)).toEqual(['café.md']);
+  expect(problems).toHaveLength(warnings);
+});
+
+test('leaves out a link, and asks a skill at the top for its name', async () => {
+  const link = [Buffer.from('../other/notes.md'), { os: 3, attrs: 0o120777 * 2 ** 16 }];
+  const linked = await loadSkills(zipSync({ 'a/SKILL.md': Buffer.from(skillText('a')), 'a/notes.md': link }));
+  expect(linked).toMatchObject({
+    skills: [{ name: 'a' }],
+    problems: [{ severity: 'warning', path: 'a/notes.md' }],
+  });
+  expect(linked.skills[0].files).toEqual({});
+  const { problems } = await loadSkills(zipOf({ 'SKILL.md': '---\ndescription: Load it.\n---\nDo it.' }));
+  expect(problems).toMatchObject([{ severity: 'error', message: expect.stringContaining('Add "name') }]);
+});
+
+describe('a zip is refused whole', () => {
+  const plus = (files) => zipOf({ ...REFUNDS, ...files });
+  const manyFolders = Array.from({ length: 1700 }, (_, n) => [`${n}/${'d/'.repeat(30)}f`, '']);
+  test.each([
+    ['text', () => Buffer.from('Not a zip, whatever its name.'), /not a zip/],
+    ['nothing', () => Buffer.of(), /not a zip/],
+    ['half of one', () => plus({}).subarray(0, 150), /damaged/],
+    ['a wrong checksum', () => patched(plus({}), (record) => record.writeUInt32LE(1, 16)), /damaged/],
+    ['a password', () => patched(plus({}), (record) => record.writeUInt16LE(1, 8)), /password/],
+    ['another method', () => patched(plus({}), (record) => record.writeUInt16LE(14, 10)), /Deflate/],
+    ...['../x', 'refunds/../other/x', 'refunds\\..\\..\\x', '/etc/x', 'C:\\x'].map((path) => [
+      `the path ${path}`,
+      () => plus({ [path]: 'x' }),
+      /leads outside/,
+    ]),
+    ['one path twice', () => plus({ 'refunds\\SKILL.md': skillText('refunds', 'Other.') }), /twice/],
+    ['a file that is a folder too', () => plus({ 'refunds/refs': 'x' }), /twice/],
+    ['deep nesting', () => plus({ [`${'d/'.repeat(32)}f`]: '' }), /limit of 32 levels/],
+    ['too many entries', () => plus(Object.fromEntries(manyFolders)), /limit of 50,000/],
+    ['too many bytes', () => new Uint8Array(64 * 2 ** 20 + 1), /limit is 67,108,864/],
+    [
+      'a bomb',
+      () => patched(plus({}), (record) => record.writeUInt32LE(2 ** 30, 24)),
+      /limit is 268,435,456/,
+    ],
+    [
+      'a bomb that understates its size',
+      () => patched(plus({ big: Buffer.alloc(2 ** 20) }), (record) => record.writeUInt32LE(10, 24)),
+      /"big" unpacks to more than the 10 bytes/,
+    ],
+  ])('for %s', async (_, make, cause) => {
+    expect(await loadSkills(make())).toEqual({
+      skills: [],
+      problems: [{ severity: 'error', path: '.', message: expect.stringMatching(cause) }],
+    });
+  });
+});
+
+test('a changed byte gives the same instructions or a stated problem', async () => {
+  const clean = zipOf(REFUNDS);
+  const property = fc.asyncProperty(fc.nat(clean.length - 1), fc.nat(255), async (at, byte) => {
+    const { skills, problems } = await loadSkills(clean.with(at, byte));
+    if (skills.length === 0) expect(problems).not.toEqual([]);
+    else expect(skills[0].instructions).toBe('Do it.');
+    for (const { message } of problems) expect(message).not.toContain('Cannot be read');
+  });
+  await fc.assert(property, { seed: 7, numRuns: 400 });
+});
