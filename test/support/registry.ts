@@ -48,7 +48,7 @@ export async function startRegistry({ dataDir, databaseUrl, ...options }: Server
   });
   let server = await startServer(settings());
   const { url } = server;
-  const adminKey = server.adminKey as string;
+  const adminKey = (server.adminKey ?? options.adminKey) as string;
   const clients: { close(): Promise<void> }[] = [];
 
   /** With the admin key, unless another is given. */

@@ -4,8 +4,8 @@ import type { Page, PageQuery } from '../../protocol/fields.js';
 import type { Context } from '../command.js';
 import { readSavedAccess } from './saved-access.js';
 
-/** A client for the registry that the environment names, or else the one that was served from here. */
-export function connect({ dataDir, suggest }: Context, onError?: ClientOptions['onError']): Client {
+/** The registry that the environment names, or else the one that was served from here. */
+export function findAccess({ dataDir, suggest }: Context): { url: string; apiKey: string } {
   const given = { url: process.env.SKILLCUE_URL?.trim(), key: process.env.SKILLCUE_API_KEY };
   const saved = given.url && given.key ? {} : readSavedAccess(dataDir);
   const url = given.url || saved.url;
@@ -21,8 +21,13 @@ export function connect({ dataDir, suggest }: Context, onError?: ClientOptions['
       : saved.api_key && saved.url && `: the saved key is sent only to ${saved.url}`;
     throw new SkillcueError('missing_key', `Set SKILLCUE_API_KEY to a key of the registry${advice || ''}.`);
   }
+  return { url, apiKey };
+}
+
+export function connect(context: Context, onError?: ClientOptions['onError']): Client {
+  const access = findAccess(context);
   try {
-    return createClient({ url, apiKey, onError });
+    return createClient({ ...access, onError });
   } catch (error) {
     if (!SkillcueError.isInstance(error)) throw error;
     const message = error.message.replace(/^url/, 'SKILLCUE_URL').replace(/^apiKey/, 'SKILLCUE_API_KEY');

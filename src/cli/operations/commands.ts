@@ -1,4 +1,29 @@
 import type { Command } from 'commander';
-import type { Runner } from '../command.js';
+import { examples, notBlank, type Runner } from '../command.js';
 
-export function addOperationCommands(_program: Command, _run: Runner): void {}
+const DATABASE_HELP = `
+It acts on the database in --data, or on the one that SKILLCUE_DATABASE_URL names.
+The registry may keep running.`;
+
+export function addOperationCommands(program: Command, run: Runner): void {
+  program
+    .command('backup')
+    .description('write the whole registry, with all its history, to one file')
+    .argument('<file>', 'the file to write', notBlank)
+    .option('--force', 'replace the file if it exists')
+    .addHelpText('after', DATABASE_HELP)
+    .addHelpText('after', examples('backup friday.skillcue.gz'))
+    .action(run(async () => (await import('./backup.js')).backup));
+  program
+    .command('restore')
+    .description('replace the whole registry with a backup')
+    .argument('<file>', 'a file that "backup" wrote', notBlank)
+    .option('--force', 'go ahead although the database holds a registry')
+    .option('--check', 'only make sure that the file is whole')
+    .addHelpText('after', DATABASE_HELP)
+    .addHelpText(
+      'after',
+      examples('restore friday.skillcue.gz --check', 'restore friday.skillcue.gz --force'),
+    )
+    .action(run(async () => (await import('./backup.js')).restoreBackup));
+}

@@ -2,6 +2,7 @@ import { createClient } from '../../client/index.js';
 import { SkillcueError } from '../../core/errors.js';
 import { type RunningServer, type ServerOptions, startServer } from '../../server/index.js';
 import type { Context } from '../command.js';
+import { signInLink } from '../console/sign-in-link.js';
 import { chooseDatabase } from '../local/choose-database.js';
 import { prepareDataDir } from '../local/data-dir.js';
 import { readSavedAccess, saveAccess } from '../local/saved-access.js';
@@ -19,8 +20,11 @@ export async function serve(context: Context, options: ServeOptions): Promise<un
   // All that can fail goes first: the first key is made only once.
   const database = chooseDatabase(dataDir);
   const sample = options.sample ? await loadSample() : undefined;
-  prepareDataDir(dataDir);
-  const saved = readSavedAccess(dataDir);
+  // A replica that is given its database and its key keeps nothing, and so runs on a read-only disk.
+  const usesDataDir = !(database.databaseUrl && givenKey);
+  if (usesDataDir) prepareDataDir(dataDir);
+  const readSavedKey = () => (usesDataDir ? readSavedAccess(dataDir).api_key : undefined);
+  readSavedKey();
   const stopped = stopSignal();
 
   let isWelcomed = false;
@@ -36,8 +40,11 @@ export async function serve(context: Context, options: ServeOptions): Promise<un
   try {
     // A key from the environment is kept somewhere better than beside the database.
     const newKey = givenKey ? undefined : server.adminKey;
-    const savedKey = server.firstStart ? newKey : saved.api_key;
-    saveAccess(dataDir, { url: server.url, api_key: savedKey });
+    const savedKey = server.firstStart ? newKey : readSavedKey();
+    if (usesDataDir) saveAccess(dataDir, { url: server.url, api_key: savedKey });
+    const apiKey = server.adminKey ?? savedKey ?? givenKey;
+    // The link is a way in, so it stays out of a service's log.
+    const isWatched = process.stdout.isTTY || newKey !== undefined || (options.sample && !givenKey);
     const start: Start = {
       url: server.url,
       host: options.host,
@@ -46,7 +53,9 @@ export async function serve(context: Context, options: ServeOptions): Promise<un
       newKey,
       hasSavedKey: savedKey !== undefined,
       ignoresGivenKey: givenKey !== undefined && !(await acceptsKey(server, givenKey)),
-      sample: sample && (await offerSample(server, sample, server.adminKey ?? savedKey ?? givenKey)),
+      sample: sample && (await offerSample(server, sample, apiKey)),
+      signInUrl: isWatched && apiKey ? await offerSignIn(server, apiKey) : undefined,
+      usesDataDir,
     };
     terminal.report(welcome(context, start));
     isWelcomed = true;
@@ -56,7 +65,7 @@ export async function serve(context: Context, options: ServeOptions): Promise<un
   }
 }
 
-/** Repeats are ignored: under npm, one Ctrl-C arrives twice. Closing takes a few seconds at most. */
+/** Repeats are ignored: under npm, one Ctrl-C arrives twice. Closing has its own deadline. */
 function stopSignal(): Promise<unknown> {
   return new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
 }
@@ -74,6 +83,11 @@ async function acceptsKey({ url }: RunningServer, apiKey: string): Promise<boole
   const identity = await client.me().catch(() => undefined);
   await client.close();
   return identity !== undefined;
+}
+
+/** Nothing, if the key is no longer valid. */
+async function offerSignIn({ url }: RunningServer, apiKey: string): Promise<string | undefined> {
+  return (await signInLink(url, apiKey).catch(() => undefined))?.url;
 }
 
 async function offerSample(server: RunningServer, sample: Sample, apiKey?: string): Promise<Start['sample']> {

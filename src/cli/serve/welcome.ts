@@ -14,24 +14,39 @@ export interface Start {
   firstStart: boolean;
   /** The random key of a first start. */
   newKey: string | undefined;
+  usesDataDir: boolean;
   hasSavedKey: boolean;
+  /** Opens the console once, signed in. */
+  signInUrl: string | undefined;
   ignoresGivenKey: boolean;
   /** Set when the sample was asked for. */
   sample: 'present' | 'absent' | undefined;
 }
 
 export function welcome(context: Context, start: Start): Report {
-  const { url, host, firstStart, newKey, sample } = start;
+  const { url, host, firstStart, newKey, sample, signInUrl } = start;
+  const console_url = signInUrl ?? `${url}/console/`;
   const reach = host && !url.includes(host) ? `, listening on ${host}` : '';
   const data_dir = resolve(context.dataDir);
   const warnings = warningsOf(start);
   const steps = sample === 'present' ? sampleSteps(context) : firstSteps(context);
   return {
-    json: { url, data_dir, first_start: firstStart, admin_key: newKey ?? null, warnings },
+    json: {
+      url,
+      console_url,
+      data_dir: start.usesDataDir ? data_dir : null,
+      first_start: firstStart,
+      admin_key: newKey ?? null,
+      warnings,
+    },
     lines: [
       { text: `Skillcue is running at ${url}${reach}`, style: 'bold' },
+      { text: `Console: ${console_url}`, style: 'bold' },
+      signInUrl
+        ? `The link signs you in once, within 15 minutes. For another: ${context.suggest('console')}`
+        : `For a link that signs you in: ${context.suggest('console')}`,
       `Data: ${start.postgres ?? data_dir}`,
-      `API reference: ${url}/openapi.json`,
+      `API reference: ${url}/console/api-reference, from ${url}/openapi.json`,
       ...keyLines(context, start),
       ...warnings.map(warningLine),
       ...heading('Next, in another terminal in this folder:'),
@@ -42,20 +57,23 @@ export function welcome(context: Context, start: Start): Report {
   };
 }
 
-function keyLines({ dataDir }: Context, { newKey, hasSavedKey }: Start): Line[] {
+function keyLines({ dataDir }: Context, { newKey, hasSavedKey, usesDataDir }: Start): Line[] {
+  if (!usesDataDir)
+    return ['Nothing is saved here: the other commands need SKILLCUE_URL and SKILLCUE_API_KEY.'];
   if (!hasSavedKey) return ['No key is saved here: the other commands need SKILLCUE_API_KEY.'];
   const saved = `The other commands use the key saved in ${savedAccessPath(dataDir)}.`;
   return newKey ? ['', `Admin key, shown only this once: ${newKey}`, saved] : [saved];
 }
 
-function warningsOf({ url, ignoresGivenKey, sample, hasSavedKey }: Start): string[] {
+function warningsOf({ url, ignoresGivenKey, sample, hasSavedKey, usesDataDir }: Start): string[] {
   const { SKILLCUE_URL, SKILLCUE_API_KEY } = process.env;
   const isRedirected = (SKILLCUE_URL && SKILLCUE_URL !== url) || (SKILLCUE_API_KEY && hasSavedKey);
   return [
     ignoresGivenKey &&
       'SKILLCUE_ADMIN_KEY counts only on the first start, and is not a key of this registry.',
     sample === 'absent' && 'The sample goes only into a new database. For one, give --data a new folder.',
-    isRedirected &&
+    usesDataDir &&
+      isRedirected &&
       'SKILLCUE_URL or SKILLCUE_API_KEY is set. The other commands use those before what is saved here.',
   ].filter((warning) => typeof warning === 'string');
 }

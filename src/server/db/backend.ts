@@ -2,6 +2,14 @@ import type { DatabaseConnection, Dialect } from 'kysely';
 import { SkillcueError } from '../../core/errors.js';
 import type { Db } from './tables.js';
 
+export interface OpenOptions {
+  /** Whether a missing registry is made, or is an error. */
+  readonly creates: boolean;
+  readonly migrates: boolean;
+  /** Whether a query that takes very long counts as an outage. */
+  readonly timesOut: boolean;
+}
+
 /** Takes what other processes send. */
 export interface Receiver {
   deliver(notice: string): void;

@@ -1,11 +1,12 @@
 import { Kysely } from 'kysely';
 import { SkillcueError } from '../../core/errors.js';
-import type { Backend } from './backend.js';
+import type { Backend, OpenOptions } from './backend.js';
 import { migrate } from './migrations.js';
 import { Notifications } from './notifications.js';
 import { openPostgres } from './postgres.js';
 import { openSqlite } from './sqlite.js';
 import type { Db, Tables } from './tables.js';
+import { isBusy } from './transactions.js';
 
 /** Where a registry keeps its data. The URL wins over the folder. */
 export interface DatabaseLocation {
@@ -25,17 +26,16 @@ export interface Database {
   close(): Promise<void>;
 }
 
-/** Opens and migrates the database. Several processes may hold it open. With `mustExist`, it creates none. */
-export async function openDatabase(
-  location: DatabaseLocation,
-  { mustExist = false } = {},
-): Promise<Database> {
-  const backend = chooseBackend(location, mustExist);
+const FOR_A_SERVER: OpenOptions = { creates: true, migrates: true, timesOut: true };
+
+/** Several processes may hold one database open. */
+export async function openDatabase(location: DatabaseLocation, options = FOR_A_SERVER): Promise<Database> {
+  const backend = chooseBackend(location, options);
   const notifications = new Notifications();
   const db = new Kysely<Tables>({ dialect: notifications.attachTo(backend) });
   try {
     await backend.prepare(db);
-    await migrate(db);
+    if (options.migrates) await migrate(db);
   } catch (cause) {
     await db.destroy();
     throw explainFailure(backend.name, cause);
@@ -53,19 +53,23 @@ export async function openDatabase(
 export async function withDatabase<Result>(
   location: DatabaseLocation,
   work: (db: Db) => Promise<Result>,
-  options = { mustExist: true },
+  { creates = false, migrates = true } = {},
 ): Promise<Result> {
-  const database = await openDatabase(location, options);
+  const database = await openDatabase(location, { creates, migrates, timesOut: false });
   try {
     return await work(database.db);
+  } catch (cause) {
+    if (!isBusy(cause)) throw cause;
+    const message = `Another process holds the database ${database.name}. Nothing changed; try again.`;
+    throw new SkillcueError('database_busy', message, { cause });
   } finally {
     await database.close();
   }
 }
 
-function chooseBackend({ dataDir, databaseUrl }: DatabaseLocation, mustExist: boolean): Backend {
-  if (databaseUrl !== undefined) return openPostgres(databaseUrl, mustExist);
-  if (dataDir !== undefined) return openSqlite(dataDir, mustExist);
+function chooseBackend({ dataDir, databaseUrl }: DatabaseLocation, options: OpenOptions): Backend {
+  if (databaseUrl !== undefined) return openPostgres(databaseUrl, options);
+  if (dataDir !== undefined) return openSqlite(dataDir, options);
   throw new SkillcueError('database_not_found', 'Give dataDir for SQLite, or databaseUrl for PostgreSQL.');
 }
 

@@ -24,7 +24,7 @@ export function connectionConfig(url: string): pg.ClientConfig {
 }
 
 /** A pool whose failures to reach the database are all one refusal, and never end the process. */
-export function createPool(url: string): PostgresPool {
+export function createPool(url: string, timesOut: boolean): PostgresPool {
   const types = new pg.TypeOverrides();
   // Counts and sums, which the driver would give as strings.
   types.setTypeParser(pg.types.builtins.INT8, Number);
@@ -33,7 +33,7 @@ export function createPool(url: string): PostgresPool {
     ...connectionConfig(url),
     types,
     max: POOL_SIZE,
-    query_timeout: QUERY_TIMEOUT_MS,
+    query_timeout: timesOut ? QUERY_TIMEOUT_MS : undefined,
     // A connection's error also fails its query, which is where it is reported.
     onConnect: (client) => client.on('error', () => {}).query(SESSION_SETTINGS),
   });

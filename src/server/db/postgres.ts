@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { CompiledQuery, PostgresDialect, sql } from 'kysely';
 import { SkillcueError } from '../../core/errors.js';
-import { type Backend, noRegistryAt } from './backend.js';
+import { type Backend, noRegistryAt, type OpenOptions } from './backend.js';
 import { CHANNEL, PostgresListener } from './postgres-listener.js';
 import { createPool } from './postgres-pool.js';
 
-export function openPostgres(url: string, mustExist: boolean): Backend {
+export function openPostgres(url: string, { creates, timesOut }: OpenOptions): Backend {
   const name = describeUrl(url);
   const sender = randomUUID();
   let listener: PostgresListener | undefined;
   return {
     name,
-    dialect: new PostgresDialect({ pool: createPool(url) }),
+    dialect: new PostgresDialect({ pool: createPool(url, timesOut) }),
     async prepare(db) {
       const { encoding, registry } = await db
         .selectNoFrom([
@@ -20,7 +20,7 @@ export function openPostgres(url: string, mustExist: boolean): Backend {
         ])
         .executeTakeFirstOrThrow();
       if (encoding !== 'UTF8') throw new Error(`its encoding is ${encoding}, and Skillcue needs UTF8.`);
-      if (mustExist && registry === null) throw noRegistryAt(name);
+      if (!creates && registry === null) throw noRegistryAt(name);
     },
     async broadcast(connection, notices) {
       const statement = 'select pg_notify($1, $2 || notice) from unnest($3::text[]) as notice';

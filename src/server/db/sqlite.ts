@@ -2,11 +2,11 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type SqliteDatabase, SqliteDialect, sql } from 'kysely';
 import Sqlite from 'libsql';
-import { type Backend, noRegistryAt } from './backend.js';
+import { type Backend, noRegistryAt, type OpenOptions } from './backend.js';
 
-export function openSqlite(dataDir: string, mustExist: boolean): Backend {
+export function openSqlite(dataDir: string, { creates }: OpenOptions): Backend {
   const path = join(dataDir, 'skillcue.db');
-  if (mustExist && !existsSync(path)) throw noRegistryAt(path);
+  if (!creates && !existsSync(path)) throw noRegistryAt(path);
   return {
     name: path,
     dialect: new SqliteDialect({ database: async () => connect(path) }),

@@ -2,6 +2,7 @@ import type { Kysely } from 'kysely';
 import type { AccessTables } from './schema/access.js';
 import type { ChatTables } from './schema/chat.js';
 import type { ChecksTables } from './schema/checks.js';
+import type { OperationsTables } from './schema/operations.js';
 import type { RegistryTables } from './schema/registry.js';
 import type { SessionsTables } from './schema/sessions.js';
 import type { SharingTables } from './schema/sharing.js';
@@ -17,7 +18,8 @@ export type Tables = { schema_version: { version: number } } & AccessTables &
   ChatTables &
   UsageTables &
   SessionsTables &
-  SharingTables;
+  SharingTables &
+  OperationsTables;
 
 export type Db = Kysely<Tables>;
 

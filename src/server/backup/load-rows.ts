@@ -1,0 +1,57 @@
+import { sql } from 'kysely';
+import { SkillcueError } from '../../core/errors.js';
+import { type Db, ROWS_PER_STATEMENT } from '../db/tables.js';
+import { isPostgres } from '../db/transactions.js';
+import { invalidBackup, readBackup } from './file-format.js';
+import { BATCH_BYTES } from './read-rows.js';
+import { type Column, type Row, type Table, untyped } from './tables.js';
+
+/** Inserts a backup's rows by their columns' names, so what a later schema has added takes its default. */
+export async function loadRows(db: Db, path: string, tables: readonly Table[]): Promise<void> {
+  let table: string | undefined;
+  let columns: Column[] = [];
+  let batch: Row[] = [];
+  let batchBytes = 0;
+
+  async function insertBatch(): Promise<void> {
+    if (!table || batch.length === 0) return;
+    try {
+      await untyped(db).insertInto(table).values(batch).execute();
+    } catch (error) {
+      if (SkillcueError.isInstance(error)) throw error;
+      throw invalidBackup(path, `the database refused a row of ${table} (${(error as Error).message})`);
+    }
+    batch = [];
+    batchBytes = 0;
+  }
+  async function finishTable(): Promise<void> {
+    await insertBatch();
+    // With the statistics of a small table, PostgreSQL would scan all of it for each row that refers to it.
+    if (table && isPostgres(db)) await sql`analyze ${sql.table(table)}`.execute(db);
+  }
+  function findColumn(name: string): Column {
+    const column = tables.find((one) => one.name === table)?.columns.find((one) => one.name === name);
+    if (column) return column;
+    throw invalidBackup(path, `this release has no column ${JSON.stringify(`${table}.${name}`)}`);
+  }
+
+  await readBackup(path, async (entry, bytes) => {
+    if (!Array.isArray(entry)) {
+      await finishTable();
+      table = entry.table;
+      columns = entry.columns.map(findColumn);
+      return;
+    }
+    if (entry.length !== columns.length) throw invalidBackup(path, 'a row does not fit its table');
+    batch.push(
+      Object.fromEntries(columns.map((column, index) => [column.name, decode(column, entry[index])])),
+    );
+    batchBytes += bytes;
+    if (batch.length === ROWS_PER_STATEMENT || batchBytes >= BATCH_BYTES) await insertBatch();
+  });
+  await finishTable();
+}
+
+function decode({ kind }: Column, value: string | number | null = null): Row[string] {
+  return kind === 'bytes' && typeof value === 'string' ? Buffer.from(value, 'base64') : value;
+}

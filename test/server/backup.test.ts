@@ -1,0 +1,246 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { sql } from 'kysely';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { backUp } from '../../src/server/backup/back-up.js';
+import { checkBackup, restore } from '../../src/server/backup/restore.js';
+import { describeTables, EPHEMERAL_TABLES } from '../../src/server/backup/tables.js';
+import { type DatabaseLocation, withDatabase } from '../../src/server/db/database.js';
+import { SCHEMA_VERSION } from '../../src/server/db/migrations.js';
+import { startRegistry } from '../support/registry.js';
+import { all, failure, publishedAgent, publishedSkill, publishText, skill, useRegistry } from './helpers.js';
+
+const registry = useRegistry();
+const inDir = (name: string) => join(registry.dir, name);
+const ODD_TEXT = 'é😀 \u2028\u2029 \r\n \\n "quoted" \ufeff 007';
+const TABLES = describeTables(SCHEMA_VERSION);
+const KEPT = TABLES.filter(({ name }) => !EPHEMERAL_TABLES.includes(name));
+
+async function backup(name = 'backup') {
+  await backUp(registry.database, inDir(name));
+  return inDir(name);
+}
+
+async function serve(database: DatabaseLocation) {
+  const served = await startRegistry({ ...database, adminKey: registry.adminKey });
+  onTestFinished(served.close);
+  return served.admin;
+}
+
+/** Every row, read without the backup's own code, less what a restore adds. */
+function contents(database: DatabaseLocation) {
+  return withDatabase(database, async (db) => {
+    const tables = {};
+    for (const { name } of KEPT) {
+      tables[name] = (await db.selectFrom(name).selectAll().execute())
+        .filter((row) => row.action !== 'registry.restore')
+        .map((row) => (name === 'organizations' ? { ...row, revision: 0, stamp: '' } : row))
+        .map((row) => Object.values(row).map((v) => (v && typeof v === 'object' ? [...Buffer.from(v)] : v)))
+        .map((row) => JSON.stringify(row))
+        .sort();
+    }
+    return tables;
+  });
+}
+
+/** The lines of a backup, changed, under a checksum that fits them. */
+function rewrite(file: string, change: (lines: string[]) => string[]) {
+  const text = `${change(gunzipSync(readFileSync(file)).toString().split('\n').slice(0, -2)).join('\n')}\n`;
+  return gzipSync(`${text}{"sha256":"${createHash('sha256').update(text).digest('hex')}"}\n`);
+}
+
+test('every table of the database is known to backups, and has a key to read it by', async () => {
+  const real = await registry.withDb((db) => db.introspection.getTables());
+  const shape = (tables) => Object.fromEntries(tables.map((t) => [t.name, t.columns.map((c) => c.name)]));
+  expect({ ...shape(TABLES), schema_version: ['version'] }).toEqual(shape(real));
+  expect(TABLES.filter(({ primaryKey }) => primaryKey.length === 0)).toEqual([]);
+});
+
+test('a row of every table goes to SQLite and back unchanged', async () => {
+  const bytes = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
+  const files = [
+    { path: 'all.bin', base64: bytes.toString('base64') },
+    { path: 'empty.md', text: '' },
+  ];
+  const refunds = await publishedSkill(registry.admin, 'refunds', { instructions: ODD_TEXT, files });
+  await publishText(registry.admin, refunds.id, 'two');
+  const agent = await publishedAgent(registry.admin, [refunds]);
+  await registry.addOrganization();
+  const { organization, key } = await registry.admin.me();
+  const known = {
+    organization_id: organization.id,
+    key_id: key.id,
+    agent_id: agent.id,
+    skill_id: refunds.id,
+    resource_id: refunds.id,
+  };
+  await registry.withDb(async (db) => {
+    for (const { name, columns } of KEPT) {
+      if (await db.selectFrom(name).selectAll().executeTakeFirst()) continue;
+      const filler = { text: ODD_TEXT, bytes, number: 2 ** 31 - 1 };
+      const row = columns.map((column) => [column.name, known[column.name] ?? filler[column.kind]]);
+      await db.insertInto(name).values(Object.fromEntries(row)).execute();
+    }
+  });
+  const before = await contents(registry.database);
+  expect(Object.keys(before).filter((name) => before[name].length === 0)).toEqual([]);
+
+  const sqlite = { dataDir: inDir('moved') };
+  await restore(sqlite, await backup());
+  expect(await contents(sqlite)).toEqual(before);
+  await backUp(sqlite, inDir('again'));
+  const home = await registry.newDatabase();
+  await restore(home, inDir('again'));
+  expect(await contents(home)).toEqual(before);
+
+  const client = await serve(home);
+  expect((await client.skills.rollback(refunds.id)).active).toMatchObject({
+    number: 1,
+    instructions: ODD_TEXT,
+  });
+  expect((await client.skills.update(refunds.id, { instructions: 'three' })).latest.number).toBe(3);
+});
+
+test('tables of many rows, and of large ones, come back whole', async () => {
+  const files = [1, 2, 3].map((n) => ({ path: `${n}.md`, text: String(n).repeat(700_000) }));
+  const { id } = await registry.admin.skills.create(skill('big', { files }));
+  const rows = Array.from({ length: 1234 }, (_, n) => ({
+    secret_digest: `${'aB -'[n % 4]}${n}`,
+    revoked_at: 'then',
+  }));
+  await registry.withDb((db) => db.insertInto('revoked_secrets').values(rows).execute());
+  const target = await registry.newDatabase();
+  expect((await restore(target, await backup())).rows).toMatchObject({ files: 3, revoked_secrets: 1234 });
+  expect(await (await serve(target)).skills.get(id)).toEqual(await registry.admin.skills.get(id));
+  const sizes = await withDatabase(target, (db) =>
+    db.selectFrom('files').select(sql`length(content)`.as('size')).execute(),
+  );
+  expect(sizes).toEqual(Array(3).fill({ size: 700_000 }));
+});
+
+test('a backup under concurrent writes holds one state', async () => {
+  const { admin } = await registry.spawnReplica();
+  let isWriting = true;
+  let written = 0;
+  const writers = [1, 2].map(async (writer) => {
+    while (isWriting) await admin.skills.create(skill(`skill-${writer}-${written++}`));
+  });
+  const counts = new Set();
+  for (let round = 0; counts.size < 4; round++) {
+    const { rows } = await checkBackup(await backup(`round-${round}`));
+    // Beside the organization's and its key's, each skill has two audit entries.
+    expect([rows.versions, rows.audit_entries]).toEqual([rows.resources, 2 + 2 * rows.resources]);
+    counts.add(rows.resources);
+  }
+  isWriting = false;
+  await Promise.all(writers);
+});
+
+test('a restore needs force, is audited, and reaches a running replica and its worker', async () => {
+  const refunds = await publishedSkill(registry.admin, 'refunds', { description: 'Before.' });
+  await publishedAgent(registry.admin, [refunds]);
+  const file = await backup();
+  await registry.admin.skills.update(refunds.id, { description: 'After.' });
+  await registry.admin.skills.publish(refunds.id);
+  const support = await registry.client().agent('support');
+  const prompt = () => support.conversation().step().instructions;
+  expect(prompt()).toContain('After.');
+
+  expect(await failure(restore(registry.database, file))).toMatchObject({ code: 'restore_needs_force' });
+  expect((await registry.admin.skills.get(refunds.id)).latest.number).toBe(2);
+  const { created_at } = await restore(registry.database, file, { force: true });
+  await vi.waitFor(() => expect(prompt()).toContain('Before.'), { timeout: 30_000 });
+  expect((await registry.admin.audit.list()).data[0]).toMatchObject({
+    action: 'registry.restore',
+    actor: 'operator',
+    details: { backup_created_at: created_at },
+  });
+  await expect(registry.withDb((db) => db.deleteFrom('audit_entries').execute())).rejects.toThrow(
+    'append-only',
+  );
+});
+
+test('no sequence of restores revives a revoked key', async () => {
+  const beforeKey = await backup('before');
+  const leaked = await registry.admin.keys.create({ name: 'leaked', role: 'editor' });
+  const withKey = await backup('with');
+  await registry.admin.keys.revoke(leaked.id);
+  const refusal = async () => (await failure(registry.client({ apiKey: leaked.key }).me())).code;
+
+  // The second restore takes the key's row away, revocation and all.
+  for (const file of [withKey, beforeKey, withKey]) {
+    const { organizations } = await restore(registry.database, file, { force: true });
+    expect(organizations).toMatchObject([{ still_revoked: file === withKey ? ['leaked'] : [] }]);
+    expect(await refusal()).toBe(file === withKey ? 'key_revoked' : 'invalid_key');
+  }
+  const entries = await all((page) => registry.admin.audit.list({ ...page, target_id: leaked.id }));
+  expect(entries.map(({ action }) => action)).toEqual(['key.revoke', 'key.create']);
+});
+
+test('a restore says when it leaves no admin key', async () => {
+  const file = await backup();
+  await (await registry.as('admin', 'next')).keys.revoke((await registry.admin.me()).key.id);
+  const { organizations } = await restore(registry.database, file, { force: true });
+  expect(organizations).toMatchObject([{ still_revoked: ['admin'], has_admin_key: false }]);
+});
+
+test('a bad file is refused by its cause, and changes nothing', async () => {
+  await publishedSkill(registry.admin, 'refunds', { instructions: 'Refund within 30 days.' });
+  const file = await backup();
+  const packed = readFileSync(file);
+  const text = gunzipSync(packed).toString();
+  const isVersion = (line: string) => line.includes('30 days');
+  const cases: [Buffer | string, RegExp][] = [
+    ...[0, 1, 100, packed.length >> 1, packed.length - 1].map((end): [Buffer, RegExp] => [
+      packed.subarray(0, end),
+      /cut short|damaged/,
+    ]),
+    [gzipSync(text.slice(0, text.lastIndexOf('{"sha256"'))), /cut short/],
+    [gzipSync(text.slice(0, -10)), /cut short/],
+    [gzipSync(text.replace('30 days', '90 days')), /checksum/],
+    [Buffer.concat([packed, packed]), /damaged/],
+    [text, /unpacked/],
+    [gzipSync('name,role\n'), /not a file that "skillcue backup" wrote/],
+    [gzipSync(text.replace('"skillcue_backup":1', '"skillcue_backup":2')), /newer release/],
+    [gzipSync(text.replace(/"schema":\d+/, '"schema":999')), /newer release/],
+    // These fail only once the old rows are gone and some new ones are in.
+    [
+      rewrite(file, (lines) => lines.map((line) => line.replace('"table":"versions"', '"table":"other"'))),
+      /no column "other.id"/,
+    ],
+    [rewrite(file, (lines) => lines.map((line) => (isVersion(line) ? '[1]' : line))), /does not fit/],
+    [
+      rewrite(file, (lines) => lines.flatMap((line) => (isVersion(line) ? [line, line] : line))),
+      /refused a row of versions/,
+    ],
+  ];
+  await registry.admin.skills.create(skill('later'));
+  const before = await contents(registry.database);
+  for (const [content, cause] of cases) {
+    writeFileSync(inDir('bad'), content);
+    const error = await failure(restore(registry.database, inDir('bad'), { force: true }));
+    expect(error).toMatchObject({
+      code: expect.stringContaining('backup'),
+      message: expect.stringMatching(cause),
+    });
+  }
+  expect(await contents(registry.database)).toEqual(before);
+  await expect(restore({ dataDir: inDir('new') }, inDir('missing'))).rejects.toThrow('no such file');
+  expect(existsSync(inDir('new'))).toBe(false);
+});
+
+test('a backup is private, and never costs an earlier one', async () => {
+  const file = await backup();
+  const first = readFileSync(file);
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect((await failure(backup())).code).toBe('backup_exists');
+  expect((await failure(backup('no/folder'))).code).toBe('backup_failed');
+  const empty = await registry.newDatabase();
+  expect((await failure(backUp(empty, file, { force: true }))).code).toBe('database_not_found');
+  await registry.withDb((db) => db.schema.dropTable('revoked_secrets').execute());
+  await expect(backUp(registry.database, file, { force: true })).rejects.toThrow('revoked_secrets');
+  expect(readFileSync(file)).toEqual(first);
+  expect(readdirSync(registry.dir).filter((name) => name.endsWith('.partial'))).toEqual([]);
+});
