@@ -53,7 +53,12 @@ export const agentVersionSchema = versionHead
 export type AgentVersion = z.infer<typeof agentVersionSchema>;
 
 export const agentSchema = recordHead
-  .extend({ draft: draftSchema, active: z.union([agentVersionSchema, z.null()]), rollback_to: rollbackTo })
+  .extend({
+    draft: draftSchema,
+    active: z.union([agentVersionSchema, z.null()]),
+    rollback_to: rollbackTo,
+    warnings,
+  })
   .meta({ id: 'Agent' });
 export type AgentRecord = z.infer<typeof agentSchema>;
 
@@ -69,7 +74,7 @@ export const rebuildSchema = z
 export type Rebuild = z.infer<typeof rebuildSchema>;
 
 export const publishedAgentSchema = agentSchema
-  .extend({ rebuild: rebuildSchema, warnings })
+  .extend({ rebuild: rebuildSchema })
   .meta({ id: 'PublishedAgent' });
 export type PublishedAgent = z.infer<typeof publishedAgentSchema>;
 

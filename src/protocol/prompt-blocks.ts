@@ -12,9 +12,8 @@ export const promptBlockVersionSchema = versionHead
 export type PromptBlockVersion = z.infer<typeof promptBlockVersionSchema>;
 
 export const promptBlockSchema = recordOf(promptBlockVersionSchema)
-  .extend({ rollback_to: rollbackTo })
+  .extend({ rollback_to: rollbackTo, warnings })
   .meta({ id: 'PromptBlock' });
 export type PromptBlockRecord = z.infer<typeof promptBlockSchema>;
 
 export const promptBlockSummarySchema = recordOf(versionHead);
-export const savedPromptBlockSchema = promptBlockSchema.extend({ warnings }).meta({ id: 'SavedPromptBlock' });

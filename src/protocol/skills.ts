@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { NAME_PATTERN, NAME_RULE, RESERVED_TOOL_NAMES } from '../core/names.js';
 import { countCodePoints, SKILL_LIMITS } from '../core/skills/skill-limits.js';
+import { importBase } from './export-record.js';
 import { distinct, filledText, id, listOf, name, note, storableText, text, warnings } from './fields.js';
 import { API_LIMITS } from './limits.js';
 import { fileEntrySchema, filesInput } from './skill-files.js';
@@ -40,16 +41,6 @@ export type SkillInput = z.infer<typeof skillInput>;
 
 export const skillPatch = skillInput.partial();
 export type SkillPatch = z.infer<typeof skillPatch>;
-
-/** Where an exported copy came from: the version that it held, and the skill's `revision` at the time. */
-export const importBase = z.strictObject({
-  version_id: id,
-  revision: z
-    .int()
-    .min(1)
-    .max(2 ** 31 - 1),
-});
-export type ImportBase = z.infer<typeof importBase>;
 
 export const importBody = skillInput.extend({
   base: importBase.optional(),

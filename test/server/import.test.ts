@@ -1,4 +1,5 @@
-import { beforeEach, expect, test } from 'vitest';
+import { randomUUID } from 'node:crypto';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { failure, publishText, skill, useRegistry } from './helpers.js';
 
 const registry = useRegistry();
@@ -126,4 +127,128 @@ test("an admin's unchanged import leaves a revoked grant revoked", async () => {
   const { id } = await registry.admin.skills.import(input);
   await registry.admin.skills.grantTools(id, []);
   expect((await registry.admin.skills.import(input)).granted_tools).toEqual([]);
+});
+
+describe('with several sources', () => {
+  const liveText = async (id) => (await lead.skills.get(id)).active?.instructions;
+
+  /** Imports from an export of the skill as it stands now. */
+  async function exported(client, id, which = 'active') {
+    const { revision, [which]: version } = await client.skills.get(id);
+    const base = { export_id: randomUUID(), version_id: version.id, revision };
+    return (instructions, flags = publish, by = client) =>
+      by.skills.import({ ...skill('refunds', { instructions }), base, ...flags });
+  }
+
+  test("a job's repeated import does not revert a fix imported from an export", async () => {
+    const { id } = await run('one', publish);
+    await (await exported(lead, id))('fixed');
+    await expectConflict(() => run('one', publish), /support lead saved version 2/);
+    await expectConflict(() => run('one, edited', publish), /support lead saved version 2/);
+    expect((await run('fixed', publish)).outcome).toBe('unchanged');
+    expect((await run('next', publish)).published).toBe(true);
+  });
+
+  test('nor when both use one key', async () => {
+    const { id } = await run('one', publish);
+    await (await exported(ci, id))('fixed');
+    await expectConflict(() => run('one', publish), /another copy.*ci saved version 2/);
+  });
+
+  test("a job does not bury an editor's unpublished import", async () => {
+    const { id } = await run('one', publish);
+    await (await exported(await registry.as('editor', 'maria'), id))('proposal', {});
+    await expectConflict(() => run('two', publish), /maria saved version 2/);
+  });
+
+  test('a stale copy does not revert a colleague, whatever its key imported since', async () => {
+    const { id } = await run('one', publish);
+    const stale = await exported(lead, id);
+    await run('two', publish);
+    await expectConflict(() => stale('one, edited'), /since this copy was exported.*ci saved version 2/);
+    await (await exported(lead, id))('three');
+    await expectConflict(() => stale('one, edited'), /ci saved version 2/);
+    await expectConflict(
+      () => lead.skills.import({ ...skill(), ...publish }),
+      /version 1.*ci saved version 2/,
+    );
+    const stranger = await registry.as('publisher', 'sam');
+    await expectConflict(() => stranger.skills.import(skill()), /never imported by sam/);
+    expect(await liveText(id)).toBe('three');
+  });
+
+  test('an untouched export leaves a newer or a pending version alone', async () => {
+    const { id } = await run('one', publish);
+    const [untouched, other] = [await exported(lead, id), await exported(lead, id)];
+    const leftAlone = { outcome: 'unchanged', published: false, warnings: [{ code: 'registry_is_newer' }] };
+    await other('two');
+    expect(await untouched('one')).toMatchObject({ ...leftAlone, active: { instructions: 'two' } });
+
+    await ci.skills.update(id, { instructions: 'pending' });
+    const later = await exported(lead, id);
+    expect(await later('two')).toMatchObject({ ...leftAlone, latest: { number: 3 }, active: { number: 2 } });
+    expect((await later('two, edited')).warnings).toMatchObject([
+      { code: 'superseded_version', message: expect.stringMatching(/ci saved version 3/) },
+    ]);
+    expect((await untouched('one', { ...publish, force: true })).active.instructions).toBe('one');
+  });
+
+  test('a revert in git passes, as do repeated edits from one export', async () => {
+    const { id } = await run('one', publish);
+    for (const text of ['two', 'one']) expect((await run(text, publish)).active.instructions).toBe(text);
+    const edit = await exported(lead, id);
+    for (const text of ['a', 'b', 'one', 'c']) expect((await edit(text)).active.instructions).toBe(text);
+  });
+
+  test('an export made after a rollback has seen it, and one made before has not', async () => {
+    const { id } = await run('one', publish);
+    await run('bad', publish);
+    const before = await exported(lead, id);
+    await lead.skills.rollback(id);
+    await expectConflict(() => before('bad, edited'), /rolled back since/);
+    expect(await (await exported(lead, id))('good')).toMatchObject({ published: true, warnings: [] });
+  });
+
+  test('rolled-back instructions are not published under a new description', async () => {
+    const edit = await exported(lead, await rolledBack(), 'latest');
+    await expectConflict(
+      () => edit('bad', { ...publish, description: 'New.' }),
+      /go live again.*rolled back version 2/,
+    );
+  });
+
+  test('a version saved before a rollback is not published after it', async () => {
+    const { id } = await run('one', publish);
+    await run('bad', publish);
+    await run('bad, and more');
+    await lead.skills.rollback(id);
+    await run('bad, and more');
+    await expectConflict(() => run('bad, and more', publish), /rolled back since/);
+  });
+
+  test('a recalled skill comes back only by force, or edited from a later export', async () => {
+    const { id } = await run('one', publish);
+    await run('pending');
+    await lead.skills.unpublish(id);
+    const edit = await exported(lead, id, 'latest');
+    for (const text of ['one', 'pending', 'new']) {
+      await expectConflict(() => run(text, publish), /support lead unpublished version 1/);
+    }
+    await expectConflict(() => edit('pending'), /unpublished version 1/);
+    await run('forced', { force: true });
+    await expectConflict(() => run('forced', publish), /unpublished version 1/);
+    await (await exported(lead, id, 'latest'))('fixed');
+    expect(await liveText(id)).toBe('fixed');
+  });
+
+  test("a base from another registry, or from a restored one's lost future, counts for nothing", async () => {
+    const { latest, revision } = await run('one', publish);
+    for (const base of [
+      { version_id: randomUUID(), revision },
+      { version_id: latest.id, revision: revision + 100 },
+    ]) {
+      const input = { ...skill('refunds', { instructions: 'two' }), base };
+      await expectConflict(() => lead.skills.import(input), /never imported/);
+    }
+  });
 });

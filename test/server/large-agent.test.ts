@@ -1,27 +1,44 @@
 import { join } from 'node:path';
-import Sqlite from 'libsql';
+import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { failure, publishedSkill, publishText, refs, useRegistry } from './helpers.js';
 
 const registry = useRegistry();
 
 /** Copies one published skill in SQL, since a commit for each would take minutes. */
-function copyOnlySkill(count: number) {
-  const sqlite = new Sqlite(join(registry.dataDir, 'skillcue.db'));
+async function copyOnlySkill(count: number) {
   const numbers = `with recursive copies (n) as (select 1 union all select n + 1 from copies where n < ${count})`;
-  sqlite.exec(`
-    ${numbers} insert into resources select 's' || n, organization_id, kind, 's' || n, 's' || n, 'v' || n, 'v' || n,
-      granted_tools, etag, -n, created_at, updated_at, null, null from copies, resources;
-    ${numbers} insert into versions select 'v' || n, 's' || n, number, 's' || n, digest, note, created_by, created_at,
-      activated_revision, 0, null, null, summary, body from copies, versions`);
-  sqlite.close();
+  const [skill, version] = ["'s' || n", "'v' || n"];
+  const changes = {
+    resources: {
+      id: skill,
+      name: skill,
+      active_name: skill,
+      latest_version_id: version,
+      active_version_id: version,
+      created_revision: 'n + 1000000',
+    },
+    versions: { id: version, resource_id: skill, name: skill, search_text: skill },
+  };
+  await registry.withDb(async (db) => {
+    for (const [table, changed] of Object.entries(changes)) {
+      const columns = Object.keys(await db.selectFrom(table).selectAll().executeTakeFirstOrThrow());
+      const values = columns.map((column) => changed[column] ?? column);
+      await sql
+        .raw(`${numbers} insert into ${table} (${columns}) select ${values} from copies, ${table}`)
+        .execute(db);
+    }
+  });
   return Array.from({ length: count }, (_, index) => ({ skill_id: `s${index + 1}` }));
 }
 
 test('an agent holds 20,000 skills, and no more', async () => {
   const { agents } = registry.admin;
   const extra = await publishedSkill(registry.admin);
-  const skills = copyOnlySkill(20_000);
+  const skills = await copyOnlySkill(20_000);
+  expect(await registry.admin.skills.list({ q: 'S1234', status: 'live', limit: 5 })).toMatchObject({
+    total: 11,
+  });
   const { id } = await agents.create({ name: 'library' });
   expect((await agents.addSkills(id, { skills, publish: true })).rebuild.skills).toHaveLength(20_000);
   expect((await failure(agents.addSkills(id, { skills: refs(extra) }))).detail).toMatch(/^skills .*20000/);

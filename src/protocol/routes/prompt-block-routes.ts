@@ -3,7 +3,6 @@ import {
   promptBlockSchema,
   promptBlockSummarySchema,
   promptBlockVersionSchema,
-  savedPromptBlockSchema,
 } from '../prompt-blocks.js';
 import { versionFate } from '../versions.js';
 import type { Route } from './route.js';
@@ -15,7 +14,7 @@ export const promptBlockRoutes = {
     row: promptBlockSummarySchema,
     version: promptBlockVersionSchema,
     versionRow: promptBlockVersionSchema.extend(versionFate.shape),
-    activated: savedPromptBlockSchema,
+    activated: promptBlockSchema,
   }),
   references: referencesRoute('/v1/prompt-blocks', 'prompt block'),
   create: {

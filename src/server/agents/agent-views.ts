@@ -4,9 +4,11 @@ import { versionHead } from '../../protocol/versions.js';
 import type { Resource } from '../db/tables.js';
 import { type Scope, seesDrafts } from '../scope.js';
 import type { Activation } from '../versioning/activation.js';
+import { rolledBackTextWarnings } from '../versioning/rolled-back-text.js';
+import { digestsOf } from '../versioning/versions.js';
 import { viewRollbackTarget } from '../versioning/views.js';
 import { EMPTY_DRAFT, loadDraft } from './drafts.js';
-import { activeContent, pinBlocks, sameContent } from './publish-agent.js';
+import { activeContent, pinBlocks, sameContent, versionContent } from './publish-agent.js';
 import { rebuildOf } from './rebuild.js';
 
 /** An agent is dirty when publishing would change it, as it would after one of its blocks was published. */
@@ -15,16 +17,21 @@ export async function viewAgent(scope: Scope, agent: Resource): Promise<Tagged<A
   const active = await activeContent(scope, agent);
   const rollback_to = await viewRollbackTarget(scope, agent);
   const record = { id, name, active, rollback_to, created_at, updated_at, etag };
-  if (!seesDrafts(scope)) return { ...record, draft: asDraft(active ?? EMPTY_DRAFT), dirty: false };
+  if (!seesDrafts(scope))
+    return { ...record, draft: asDraft(active ?? EMPTY_DRAFT), dirty: false, warnings: [] };
   const draft = await loadDraft(scope, agent);
   const { content, unpinned } = await pinBlocks(scope, draft, active);
-  return { ...record, draft, dirty: unpinned.length > 0 || !sameContent(content, active) };
+  const dirty = unpinned.length > 0 || !sameContent(content, active);
+  const warnings = dirty
+    ? await rolledBackTextWarnings(scope, agent, digestsOf(versionContent(agent, content)))
+    : [];
+  return { ...record, draft, dirty, warnings };
 }
 
 export async function viewAgentRows(scope: Scope, agents: Resource[]): Promise<AgentSummary[]> {
   const rows: AgentSummary[] = [];
   for (const agent of agents) {
-    const { draft, etag, rollback_to, active, ...row } = await viewAgent(scope, agent);
+    const { draft, etag, rollback_to, warnings, active, ...row } = await viewAgent(scope, agent);
     rows.push({ ...row, active: active && versionHead.parse(active) });
   }
   return rows;

@@ -8,7 +8,13 @@ import type { Scope } from '../scope.js';
 import { type Activate, type Activation, goesBack, setActive } from '../versioning/activation.js';
 import { indexReferences } from '../versioning/references.js';
 import { loadResources } from '../versioning/resources.js';
-import { activeVersion, loadVersion, saveVersion, viewVersion } from '../versioning/versions.js';
+import {
+  activeVersion,
+  type Content,
+  loadVersion,
+  saveVersion,
+  viewVersion,
+} from '../versioning/versions.js';
 import { assertWorkersCanRun } from '../workers/deployed-tools.js';
 import { blockIds, loadDraft, skillIds } from './drafts.js';
 import { trackRemovals } from './removals.js';
@@ -39,6 +45,10 @@ export async function pinBlocks(scope: Scope, draft: AgentDraft, active: AgentCo
 
 function bodyOf({ system_prompt, prompt_blocks, skills, model, preload, tools }: AgentContent): AgentContent {
   return { system_prompt, prompt_blocks, skills, model, preload, tools };
+}
+
+export function versionContent(agent: Resource, content: AgentContent): Content {
+  return { name: agent.name, body: bodyOf(content) };
 }
 
 /** The order of skills means nothing to a worker, so it is no reason to publish. */
@@ -72,7 +82,7 @@ export async function publishContent(
   content: AgentContent,
   input: PublishInput,
 ): Promise<Activation> {
-  const saved = await saveVersion(change, agent, { name: agent.name, body: bodyOf(content) }, input);
+  const saved = await saveVersion(change, agent, versionContent(agent, content), input);
   return activateAgent(change, saved, await loadVersion(change, saved.latest_version_id), input);
 }
 

@@ -1,57 +1,55 @@
+import type { Warning } from '../../protocol/fields.js';
 import { describeAmbiguity } from '../../protocol/problems.js';
 import type { Tagged } from '../../protocol/routes/route.js';
 import type { ImportedSkill, ImportInput } from '../../protocol/skills.js';
 import type { Change } from '../audit/change.js';
-import type { Resource, Tables } from '../db/tables.js';
+import type { Resource } from '../db/tables.js';
 import { quote, Refusal } from '../refusal.js';
 import { requireRole } from '../scope.js';
+import type { Activation } from '../versioning/activation.js';
 import { createResource, describeDeletion, selectNamed, selectResources } from '../versioning/resources.js';
-import { describeRollback, findRolledBackText } from '../versioning/rolled-back-text.js';
-import { activeVersion, digestOf, loadVersion, selectVersions } from '../versioning/versions.js';
+import { activeVersion, type Content, digestOf, loadVersion } from '../versioning/versions.js';
+import {
+  describeSave,
+  findConflict,
+  isUntouchedExport,
+  type Meeting,
+  othersSaveSince,
+  rollbackSince,
+  seenRevisionOf,
+} from './import-conflicts.js';
+import { readSource, rememberImport, type Source } from './import-source.js';
 import { publishSkill } from './publish-skill.js';
 import { saveSkill, skillContent } from './save-skill.js';
-import { viewActivatedSkill } from './skill-views.js';
+import { viewActivatedSkill, viewSkill } from './skill-views.js';
 import { grantedTools } from './tool-grants.js';
 
-type LastImport = Tables['skill_imports'];
+type Answer = Promise<Tagged<ImportedSkill>>;
 
-/** The registry remembers each import, so that a job with no state of its own never undoes a person's work. */
-export async function importSkill(change: Change, input: ImportInput): Promise<Tagged<ImportedSkill>> {
+export async function importSkill(change: Change, input: ImportInput): Answer {
   if (input.publish) requireRole(change.caller, 'publisher', 'Publishing');
   const content = await skillContent(change, input);
-  const digest = digestOf(content);
-  const found = await findTarget(change, input.name);
-  const last = found && (await lastImport(change, found));
-  if (found && !input.force) {
-    const conflict = await findConflict(change, found, last, input, digest);
-    if (conflict) {
-      const detail = `${conflict} Bring the source in line with the registry, or import with force.`;
-      throw new Refusal('import_conflict', detail, { ids: [found.id] });
-    }
+  const skill = await findTarget(change, input.name);
+  if (skill?.deleted_at && !input.force) throw conflict(skill, describeDeletion(skill));
+  if (!skill || skill.deleted_at) {
+    const created = await createResource(change, 'skill', input.name);
+    return answer(change, created, await save(change, created, { origin: '' }, content, input));
   }
 
-  const before = found && !found.deleted_at ? found : await createResource(change, 'skill', input.name);
-  const unchanged =
-    before === found && (await loadVersion(change, before.latest_version_id)).digest === digest;
+  const latest = await loadVersion(change, skill.latest_version_id);
+  const source = await readSource(change, skill, input.base);
+  const meeting = { skill, latest, source, content, digest: digestOf(content), publish: input.publish };
+  const differs = latest.digest !== meeting.digest;
+  if (!input.force) {
+    if (differs && isUntouchedExport(meeting)) return leaveAlone(change, meeting);
+    const found = await findConflict(change, meeting);
+    if (found) throw conflict(skill, `The skill ${quote(input.name)} ${found}.`);
+  }
   // An unchanged skill is not saved at all: an admin's save would bring back a revoked grant.
-  const saved = unchanged ? before : await saveSkill(change, before, content, { ...input, imported: true });
-  const result = input.publish ? await publishSkill(change, saved, input) : { resource: saved, warnings: [] };
-  const published = result.resource.active_version_id !== before.active_version_id;
-
-  const undone = await rollbackOfText(change, result.resource, digest);
-  if (undone) {
-    result.warnings.push({
-      code: 'rolled_back_text',
-      message: `This text is not live: ${describeRollback(undone)}.`,
-    });
-  }
-  // Repeating rolled-back text must not count as having seen the rollback.
-  const settlesRollback = !undone && (await rollbackSince(change, saved, last));
-  if (!unchanged || last?.digest !== digest || settlesRollback) await rememberImport(change, saved, digest);
-
-  const newly_granted = grantedTools(saved).filter((tool) => !grantedTools(before).includes(tool));
-  const outcome = before !== found ? 'created' : unchanged ? 'unchanged' : 'updated';
-  return { ...(await viewActivatedSkill(change, result)), outcome, published, newly_granted };
+  if (!differs) return answer(change, skill, await confirm(change, meeting, input));
+  const superseded = await supersededWarnings(change, meeting);
+  const { resource, warnings } = await save(change, skill, source, content, input);
+  return answer(change, skill, { resource, warnings: [...warnings, ...superseded] });
 }
 
 /** The skill that has the name or, failing that, the one last imported under it, even if renamed or deleted. */
@@ -62,64 +60,63 @@ async function findTarget(change: Change, name: string): Promise<Resource | unde
   const importedId = change.db
     .selectFrom('skill_imports')
     .select('skill_id')
-    .where((row) => row.and({ organization_id: change.caller.organizationId, name }));
+    .where((row) => row.and({ organization_id: change.caller.organizationId, name }))
+    .orderBy('revision', 'desc')
+    .limit(1);
   return named[0] ?? selectResources(change, 'skill').where('id', '=', importedId).executeTakeFirst();
 }
 
-async function findConflict(
-  change: Change,
-  skill: Resource,
-  last: LastImport | undefined,
-  { name, publish }: ImportInput,
-  digest: string,
-): Promise<string | undefined> {
-  if (skill.deleted_at) return describeDeletion(skill);
-  const title = `The skill ${quote(name)}`;
-  const latest = await loadVersion(change, skill.latest_version_id);
-  if (latest.digest !== digest) {
-    const save = `${latest.created_by} saved version ${latest.number} at ${latest.created_at}`;
-    if (latest.name !== name)
-      return `${title} was renamed to ${quote(latest.name)} in the registry: ${save}.`;
-    if (!last) return `${title} was never imported, and differs from the registry's: ${save}.`;
-    if (latest.digest !== last.digest) return `${title} was edited since its last import: ${save}.`;
-    const rollback = await rollbackSince(change, skill, last);
-    if (rollback && (await activeVersion(change, skill))?.digest !== digest) {
-      return `${title} was rolled back since its last import: ${describeRollback(rollback)}.`;
-    }
+async function save(change: Change, skill: Resource, source: Source, content: Content, input: ImportInput) {
+  const saved = await saveSkill(change, skill, content, { ...input, imported: true });
+  await rememberImport(change, saved, source, await loadVersion(change, saved.latest_version_id));
+  return publishIfAsked(change, saved, input);
+}
+
+/** The copy equals the latest version. Unless that is news about the source, a repeat writes nothing. */
+async function confirm(change: Change, meeting: Meeting, input: ImportInput): Promise<Activation> {
+  const { skill, latest, source, digest } = meeting;
+  const result = await publishIfAsked(change, skill, input);
+  const seen = seenRevisionOf(meeting);
+  // Repeating text that is not live must not count as having seen a rollback.
+  const isLive = (await activeVersion(change, result.resource))?.digest === digest;
+  const isNews = source.known?.digest !== digest || source.known.from === 'key';
+  if (isNews || (isLive && (await rollbackSince(change, skill, seen)))) {
+    await rememberImport(change, skill, source, latest, isLive ? undefined : seen);
   }
-  const undone = publish && (await rollbackOfText(change, skill, digest));
-  return undone
-    ? `${title} would go live again with text that was rolled back: ${describeRollback(undone)}.`
-    : undefined;
+  return result;
 }
 
-function rollbackSince(change: Change, skill: Resource, last: LastImport | undefined) {
-  return selectVersions(change, skill)
-    .whereRef('rolled_back_revision', '>', 'activated_revision')
-    .orderBy('rolled_back_revision', 'desc')
-    .where('rolled_back_revision', '>', last?.revision ?? 0)
-    .executeTakeFirst();
+async function publishIfAsked(change: Change, skill: Resource, input: ImportInput): Promise<Activation> {
+  return input.publish ? publishSkill(change, skill, input) : { resource: skill, warnings: [] };
 }
 
-function lastImport({ db }: Change, skill: Resource): Promise<LastImport | undefined> {
-  return db
-    .selectFrom('skill_imports')
-    .selectAll()
-    .where('skill_id', '=', skill.id)
-    .orderBy('revision', 'desc')
-    .executeTakeFirst();
+async function leaveAlone(change: Change, { skill, latest }: Meeting): Answer {
+  const message = `Left alone: this copy is as it was exported, and the registry holds later work: ${describeSave(latest)}.`;
+  const view = await viewActivatedSkill(change, {
+    resource: skill,
+    warnings: [{ code: 'registry_is_newer', message }],
+  });
+  return { ...view, outcome: 'unchanged', published: false, newly_granted: [] };
 }
 
-async function rememberImport(change: Change, skill: Resource, digest: string): Promise<void> {
-  const revision = await change.record('skill.import', skill, { version_id: skill.latest_version_id });
-  const mark = { skill_id: skill.id, digest, revision };
-  await change.db
-    .insertInto('skill_imports')
-    .values({ organization_id: skill.organization_id, name: skill.name, ...mark })
-    .onConflict((conflict) => conflict.columns(['organization_id', 'name']).doUpdateSet(mark))
-    .execute();
+async function supersededWarnings(change: Change, { skill, latest, source }: Meeting): Promise<Warning[]> {
+  if (latest.activated_revision > 0 || latest.digest === source.known?.digest) return [];
+  if (!(await othersSaveSince(change, skill, latest.created_revision - 1))) return [];
+  const message = `This replaces a version that was never published, which stays in the history: ${describeSave(latest)}.`;
+  return [{ code: 'superseded_version', message }];
 }
 
-async function rollbackOfText(change: Change, skill: Resource, digest: string) {
-  return (await findRolledBackText(change, skill, { digest, field_digests: '{}' }))?.version;
+async function answer(change: Change, before: Resource, { resource, warnings }: Activation): Answer {
+  const updated = resource.latest_version_id !== before.latest_version_id;
+  return {
+    ...(await viewSkill(change, resource, warnings)),
+    outcome: before.latest_version_id ? (updated ? 'updated' : 'unchanged') : 'created',
+    published: resource.active_version_id !== before.active_version_id,
+    newly_granted: grantedTools(resource).filter((tool) => !grantedTools(before).includes(tool)),
+  };
+}
+
+function conflict(skill: Resource, cause: string): Refusal {
+  const detail = `${cause} Bring the source in line with the registry, or import with force.`;
+  return new Refusal('import_conflict', detail, { ids: [skill.id] });
 }

@@ -5,36 +5,32 @@ import type { SkillRecord, SkillSummary, SkillVersion } from '../../protocol/ski
 import type { Resource } from '../db/tables.js';
 import { type Scope, seesDrafts } from '../scope.js';
 import type { Activation } from '../versioning/activation.js';
-import { rolledBackTextWarnings } from '../versioning/rolled-back-text.js';
-import { loadVersion, selectVersions } from '../versioning/versions.js';
+import { selectVersions } from '../versioning/versions.js';
 import { viewRecord, viewRows } from '../versioning/views.js';
 import { grantedTools, unlockedTools } from './tool-grants.js';
 
-/** Warns of rolled-back text that waits in the latest version, beside the `warnings` given. */
+/** Adds the `warnings` given to those about the latest version. */
 export async function viewSkill(
   scope: Scope,
   skill: Resource,
   warnings: Warning[] = [],
-): Promise<Tagged<SkillRecord>> {
-  const waiting =
-    skill.latest_version_id === skill.active_version_id
-      ? []
-      : await rolledBackTextWarnings(scope, skill, await loadVersion(scope, skill.latest_version_id));
-  return viewActivatedSkill(scope, { resource: skill, warnings: [...warnings, ...waiting] });
-}
-
-/** Whoever has just rolled back needs no warning that they did. */
-export async function viewActivatedSkill(
-  scope: Scope,
-  { resource: skill, warnings }: Activation,
 ): Promise<Tagged<SkillRecord>> {
   const record = await viewRecord<SkillVersion>(scope, skill);
   return {
     ...record,
     granted_tools: visibleGrants(scope, skill, record.latest),
     revision: await revisionOf(scope, skill),
-    warnings: [...warnings, ...descriptionWarnings(record.latest.description)],
+    warnings: [...warnings, ...record.warnings, ...descriptionWarnings(record.latest.description)],
   };
+}
+
+/** Whoever has just rolled back needs no warning that the latest version was rolled back. */
+export async function viewActivatedSkill(
+  scope: Scope,
+  { resource, warnings }: Activation,
+): Promise<Tagged<SkillRecord>> {
+  const skill = await viewSkill(scope, resource);
+  return { ...skill, warnings: [...warnings, ...descriptionWarnings(skill.latest.description)] };
 }
 
 export async function viewSkillRows(scope: Scope, skills: Resource[]): Promise<SkillSummary[]> {

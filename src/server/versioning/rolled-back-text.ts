@@ -44,13 +44,14 @@ export async function findRolledBackText(
     return activeSince.some((other) => revives(other) && holds(other)) ? undefined : version;
   };
 
-  const whole = lastUndone((version) => version.digest === text.digest);
-  if (whole) return { version: whole };
-  const found = Object.entries(JSON.parse(text.field_digests)).flatMap(([field, digest]) => {
+  const stillUndone = Object.entries(JSON.parse(text.field_digests)).flatMap(([field, digest]) => {
     const version = lastUndone((other) => JSON.parse(other.field_digests)[field] === digest);
-    // A recall takes every field away, the blameless name too. Only its instructions are held against it.
-    return version && (!version.recalled || field === 'instructions') ? [{ field, version }] : [];
+    return version ? [{ field, version }] : [];
   });
+  const whole = stillUndone.length > 0 && lastUndone((version) => version.digest === text.digest);
+  if (whole) return { version: whole };
+  // A recall takes every field away, the blameless name too. Only its instructions are held against it.
+  const found = stillUndone.filter(({ field, version }) => !version.recalled || field === 'instructions');
   const { version } = found.find(({ field }) => field === 'instructions') ?? found[0] ?? {};
   return (
     version && { version, fields: found.filter((one) => one.version === version).map(({ field }) => field) }
@@ -60,14 +61,14 @@ export async function findRolledBackText(
 export async function rolledBackTextWarnings(
   scope: Scope,
   resource: Resource,
-  version: VersionRow,
+  text: Text & { number?: number },
 ): Promise<Warning[]> {
-  const undone = await findRolledBackText(scope, resource, version);
+  const undone = await findRolledBackText(scope, resource, text);
   if (!undone) return [];
   const what = undone.fields
     ? `the ${undone.fields.join(' and ').replaceAll('_', ' ')} of a version`
     : 'text';
-  const message = `Version ${version.number} has ${what} that was live before: ${describeRollback(undone.version)}.`;
+  const message = `${text.number ? `Version ${text.number}` : 'The draft'} has ${what} that was live before: ${describeRollback(undone.version)}.`;
   return [{ code: 'rolled_back_text', message }];
 }
 

@@ -18,7 +18,11 @@ export function digestOf({ name, summary, body }: Content): string {
   return digest(JSON.stringify([name, summary ?? {}, body]));
 }
 
-export function fieldDigestsOf({ name, summary, body }: Content): Record<string, string> {
+export function digestsOf(content: Content): Pick<VersionRow, 'digest' | 'field_digests'> {
+  return { digest: digestOf(content), field_digests: JSON.stringify(fieldDigestsOf(content)) };
+}
+
+function fieldDigestsOf({ name, summary, body }: Content): Record<string, string> {
   const fields = Object.entries({ name, ...summary, ...body });
   return Object.fromEntries(
     fields.map(([field, value]) => [field, digest(JSON.stringify(value)).slice(0, 16)]),
@@ -54,8 +58,7 @@ export async function saveVersion(
     resource_id: resource.id,
     number: (latest?.number ?? 0) + 1,
     name: content.name,
-    digest: digestOf(content),
-    field_digests: JSON.stringify(fieldDigestsOf(content)),
+    ...digestsOf(content),
     search_text: foldCase(`${content.name} ${content.summary?.description ?? ''}`),
     note,
     created_by: change.caller.name,

@@ -3,6 +3,7 @@ import type { VersionFate, VersionHead } from '../../protocol/versions.js';
 import { type Resource, ROWS_PER_STATEMENT, type VersionRow } from '../db/tables.js';
 import type { Scope } from '../scope.js';
 import { selectRollbackTarget } from './activation.js';
+import { rolledBackTextWarnings } from './rolled-back-text.js';
 import { activeVersion, loadVersion, viewSummary, viewVersion } from './versions.js';
 
 function viewHead({ id, name, latest_version_id, active_version_id, created_at, updated_at }: Resource) {
@@ -19,6 +20,7 @@ export async function viewRecord<View extends VersionHead>(scope: Scope, resourc
     latest: viewVersion<View>(latest),
     active: active ? viewVersion<View>(active) : null,
     rollback_to: await viewRollbackTarget(scope, resource),
+    warnings: head.dirty ? await rolledBackTextWarnings(scope, resource, latest) : [],
     etag: resource.etag,
   };
 }

@@ -82,13 +82,19 @@ export interface RegistryTables {
     published: number;
     content: Uint8Array;
   };
-  /** The last import under each name. */
+  /** The last import of each name from each source. */
   skill_imports: {
     organization_id: string;
     name: string;
+    /** The key's name, which outlives a rotated key. */
+    actor: string;
+    /** The export that the copy came from, or empty. */
+    origin: string;
     skill_id: string;
     digest: string;
     revision: number;
+    /** The source has taken in the skill's history up to this revision. */
+    seen_revision: number;
   };
   /** `draft` is JSON. */
   agent_drafts: { agent_id: string; draft: string };
@@ -135,10 +141,11 @@ export const registrySchema = ({ bytes }: ColumnTypes): string[] => [
       size integer not null, is_binary integer not null, published integer not null, content ${bytes} not null,
       primary key (organization_id, sha256))`,
   `create table skill_imports (
-      organization_id text not null references organizations (id), name text not null,
-      skill_id text not null references resources (id), digest text not null, revision integer not null,
-      primary key (organization_id, name))`,
-  'create index imports_by_skill on skill_imports (skill_id, revision)',
+      organization_id text not null references organizations (id), name text not null, actor text not null,
+      origin text not null, skill_id text not null references resources (id), digest text not null,
+      revision integer not null, seen_revision integer not null,
+      primary key (organization_id, name, actor, origin))`,
+  'create index imports_by_skill on skill_imports (skill_id, actor, revision)',
   'create table agent_drafts (agent_id text primary key references resources (id), draft text not null)',
   `create table agent_references (
       agent_id text not null references resources (id), stage text not null,
