@@ -1,6 +1,7 @@
 export type { KeyRecord } from '../protocol/access.js';
 export type { AgentDraft, AgentRecord, AgentSummary, AgentVersion, Rebuild } from '../protocol/agents.js';
 export type { AuditEntry } from '../protocol/audit.js';
+export type { CheckReport, Finding, Preview } from '../protocol/checks.js';
 export type { Page, Warning } from '../protocol/fields.js';
 export type { PromptBlockRecord, PromptBlockVersion } from '../protocol/prompt-blocks.js';
 export type { Role } from '../protocol/roles.js';
@@ -11,6 +12,7 @@ export type {
   SkillSummary,
   SkillVersion,
 } from '../protocol/skills.js';
+export type { Rollout, WorkerRecord } from '../protocol/workers.js';
 export { paginate } from './api/paginate.js';
 export { toSkillInput } from './api/skill-input.js';
 export { type Client, createClient } from './client.js';

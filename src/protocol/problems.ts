@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { findingSchema } from './checks.js';
 
 /** Every error code of the API, with its HTTP status. */
 export const PROBLEM_STATUS = {
@@ -67,6 +68,7 @@ export const problemSchema = z
     request_id: z.string(),
     errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
     ids: z.array(z.string()).optional().describe('The skills or agents that the problem is about.'),
+    findings: z.array(findingSchema).optional(),
   })
   .meta({ id: 'Problem' });
 export type Problem = z.infer<typeof problemSchema>;

@@ -51,7 +51,7 @@ it('does not send a playbook again for a new description, but tells of new files
 it("holds back a skill whose tool this worker lacks, less its revoked tools, and no other skill's fix", async () => {
   const { conversation, publish } = live([skill('a', { tools: ['pay', 'void'] }), skill('b')]);
   for (const name of ['a', 'b']) conversation.load(name);
-  const errors = publish(
+  const refused = publish(
     skill('a', { instructions: 'New a.', tools: ['pay', 'wire'] }),
     skill('b', { instructions: 'New b.' }),
   );

@@ -143,7 +143,7 @@ export class Follower {
     if (bundle === this.#applied) return;
     this.#applied = bundle;
     const known = new Set(this.#buildErrors.map((error) => error.message));
-    this.#buildErrors = this.#live.update(this.#content());
+    this.#buildErrors = this.#live.update(this.#content()).map(({ error }) => error);
     for (const error of this.#buildErrors) if (!known.has(error.message)) this.#parts.report(error);
   }
 

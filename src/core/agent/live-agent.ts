@@ -11,11 +11,27 @@ export interface LiveAgent {
   readonly agent: Agent;
   /**
    * A skill that cannot be built here stays at its previous version, or is left out, so that it holds up
-   * no other skill's correction. Returns the errors.
+   * no other skill's correction.
    */
-  update(next: { systemPrompt: string; skills: readonly Skill[] }): SkillcueError[];
+  update(next: LiveContent): RefusedSkill[];
   /** Open conversations finish; new ones throw `reason`. */
   close(reason: SkillcueError): void;
+}
+
+export interface LiveContent {
+  readonly systemPrompt: string;
+  readonly skills: readonly Skill[];
+  /** Default: as the agent was built. */
+  readonly preload?: boolean;
+  /** What to try in place of a refused skill. Default: its previous version, less the tools that it has lost. */
+  lastGood?(refused: Skill): Skill | undefined;
+}
+
+export interface RefusedSkill {
+  readonly skill: Skill;
+  readonly error: SkillcueError;
+  /** The version that stands in for it. */
+  readonly serving: Skill | undefined;
 }
 
 export function createLiveAgent(options: AgentOptions): LiveAgent {
@@ -26,33 +42,41 @@ export function createLiveAgent(options: AgentOptions): LiveAgent {
   };
   let serving = new Map((options.skills ?? []).map((skill) => [identity(skill), skill]));
 
+  function previousVersion(refused: Skill): Skill | undefined {
+    const previous = serving.get(identity(refused));
+    return (
+      previous && { ...previous, tools: previous.tools?.filter((tool) => refused.tools?.includes(tool)) }
+    );
+  }
+
   return {
     agent: agentOf(source),
-    update({ systemPrompt, skills }) {
-      const builder = new DefinitionBuilder(settings);
+    update({ systemPrompt, skills, preload = settings.preload, lastGood = previousVersion }) {
+      const builder = new DefinitionBuilder({ ...settings, preload });
       const accepted = new Map<string, Skill>();
-      const errors: SkillcueError[] = [];
-      const tryToAdd = (skill: Skill): boolean => {
+      const tryToAdd = (skill: Skill): SkillcueError | undefined => {
         try {
           builder.add(skill, skill.id ? `the registry's skill ${skill.id}` : 'the skills in code');
           accepted.set(identity(skill), skill);
-          return true;
+          return undefined;
         } catch (error) {
-          if (!SkillcueError.isInstance(error)) throw error;
-          errors.push(error);
-          return false;
+          if (SkillcueError.isInstance(error)) return error;
+          throw error;
         }
       };
 
       // What already serves goes first, so a newcomer with the same name cannot displace it.
       const isServing = (skill: Skill): boolean => serving.get(identity(skill))?.name === skill.name;
+      const refused: RefusedSkill[] = [];
       for (const skill of [...skills.filter(isServing), ...skills.filter((skill) => !isServing(skill))]) {
-        const previous = serving.get(identity(skill));
-        if (!tryToAdd(skill) && previous) tryToAdd(withoutRevokedTools(previous, skill));
+        const error = tryToAdd(skill);
+        if (!error) continue;
+        const standIn = lastGood(skill);
+        refused.push({ skill, error, serving: standIn && !tryToAdd(standIn) ? standIn : undefined });
       }
       source.definition = builder.build(systemPrompt, { live: true });
       serving = accepted;
-      return errors;
+      return refused;
     },
     close(reason) {
       source.closedBy = reason;
@@ -62,8 +86,4 @@ export function createLiveAgent(options: AgentOptions): LiveAgent {
 
 function identity(skill: Skill): string {
   return skill.id ?? skill.name;
-}
-
-function withoutRevokedTools(previous: Skill, next: Skill): Skill {
-  return { ...previous, tools: previous.tools?.filter((tool) => next.tools?.includes(tool)) };
 }

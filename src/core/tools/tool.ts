@@ -28,6 +28,8 @@ export interface Tool {
   readonly headers?: Readonly<Record<string, string>>;
   /** Signs each webhook request with HMAC-SHA256. */
   readonly secret?: string;
+  /** Puts the conversation's whole `context` in each webhook request. Default `false`. */
+  readonly sendContext?: boolean;
   /** For each attempt. Default 10,000. */
   readonly timeoutMs?: number;
   /** Further attempts after a failure, up to 5. Default 0: set it only if running twice is harmless. */

@@ -13,7 +13,8 @@ export function webhook(tool: Tool, url: string): CompiledTool['run'] {
   }
 
   return async (args, call, attempt) => {
-    const body = JSON.stringify({ tool: name, arguments: args, ...callFields(call), attempt });
+    const context = tool.sendContext ? call.context : undefined;
+    const body = JSON.stringify({ tool: name, arguments: args, ...callFields(call), context, attempt });
     const key = await sha256(JSON.stringify([call.conversationId, call.callId, name]));
     const reply = await post(endpoint, body, call.signal, {
       'idempotency-key': key,
