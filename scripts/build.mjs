@@ -22,11 +22,15 @@ if (!modifiedAt(compiler) || (lockChanged && !calledByInstall)) {
 }
 
 const stamp = 'dist/.built';
-const sources = readdirSync('src', { recursive: true }).map((path) => `src/${path}`);
-if (['src', 'tsconfig.json', ...sources].some((path) => modifiedAt(path) > modifiedAt(stamp))) {
+const sources = ['src', 'console'].flatMap((dir) => [
+  dir,
+  ...readdirSync(dir, { recursive: true }).map((path) => `${dir}/${path}`),
+]);
+if (['tsconfig.json', ...sources].some((path) => modifiedAt(path) > modifiedAt(stamp))) {
   console.error('Building…');
   rmSync('dist', { recursive: true, force: true });
   run(`node ${compiler}`);
+  run('node node_modules/vite/bin/vite.js build console --logLevel warn');
   chmodSync('dist/cli/main.js', 0o755);
   writeFileSync(stamp, '');
 }

@@ -56,7 +56,7 @@ it("holds back a skill whose tool this worker lacks, less its revoked tools, and
     skill('b', { instructions: 'New b.' }),
   );
   await conversation.beginTurn();
-  expect(errors).toMatchObject([{ code: 'unbound_tool' }]);
+  expect(refused).toMatchObject([{ error: { code: 'unbound_tool' }, serving: { instructions: 'Do a.' } }]);
   expect(conversation.step().instructions).toBe('# Skill: a\n\nDo a.\n\n# Skill: b\n\nNew b.');
   expect(toolNames(conversation.step())).toEqual(['pay', 'use_skill']);
 });
