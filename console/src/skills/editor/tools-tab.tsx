@@ -1,0 +1,93 @@
+import { Wrench, X } from 'lucide-react';
+import { useId, useState } from 'react';
+import { toolRoutes } from '#protocol/routes/chat-routes';
+import { skillRoutes } from '#protocol/routes/skill-routes';
+import { workerRoutes } from '#protocol/routes/worker-routes';
+import { useAction, useAll, useApi } from '../../api/queries';
+import { useCan } from '../../session/identity';
+import { Badge } from '../../ui/badge';
+import { Button, IconButton } from '../../ui/button';
+import { Form } from '../../ui/field';
+import { Section } from '../../ui/page';
+import { Empty } from '../../ui/states';
+import { toastError } from '../../ui/toast';
+import type { Skill } from '../fields';
+import { grantTools } from '../skill-data';
+import type { Editor } from './use-editor';
+
+export function ToolsTab({ editor }: { editor: Editor }) {
+  const { skill, values, draft, canEdit } = editor;
+  const isAdmin = useCan(skillRoutes.grantTools);
+  const granted = skill?.granted_tools ?? [];
+  const shown = [...new Set([...values.tools, ...granted])];
+  const grant = useAction((tools: string[]) => grantTools(skill as Skill, tools), { onError: toastError });
+  const isGrantedOnSave = isAdmin && draft.changes.tools !== undefined;
+  const error = editor.errorOf('tools');
+
+  return (
+    <Section title="Tools" hint="The agent can call these only once it has loaded this skill. An admin must grant each one before it can be published.">
+      {shown.length === 0 ? (
+        <Empty icon={Wrench} title="No tools" />
+      ) : (
+        <ul className="list">
+          {shown.map((tool) => {
+            const isAsked = values.tools.includes(tool);
+            const isGranted = granted.includes(tool);
+            const verb = isGranted ? 'Revoke' : 'Grant';
+            return (
+              <li key={tool}>
+                <span className="grow mono">{tool}</span>
+                {isGranted ? (
+                  <Badge tone={isAsked ? 'success' : 'neutral'}>{isAsked ? 'Granted' : 'Granted, not asked for'}</Badge>
+                ) : (
+                  <Badge tone="warning">{isGrantedOnSave ? 'Granted when you save' : 'Needs a grant'}</Badge>
+                )}
+                {isAdmin && skill && (isGranted || !isGrantedOnSave) && (
+                  <Button
+                    small
+                    aria-label={`${verb} ${tool}`}
+                    title={isGranted ? 'Takes the tool away at once, without a publish' : undefined}
+                    busy={grant.isPending}
+                    onClick={() => grant.mutate(isGranted ? granted.filter((other) => other !== tool) : [...granted, tool])}
+                  >
+                    {verb}
+                  </Button>
+                )}
+                {canEdit && isAsked && (
+                  <IconButton small icon={X} label={`Remove ${tool}`} onClick={() => draft.set('tools', values.tools.filter((other) => other !== tool))} />
+                )}
+              </li>
+            );
+          })}
+        </ul>
+      )}
+      {error && <p className="danger-text small">{error}</p>}
+      {canEdit && <AddTool onAdd={(tool) => draft.set('tools', [...new Set([...values.tools, tool])])} />}
+    </Section>
+  );
+}
+
+/** Suggests the webhooks, and the tools that connected workers have. */
+function AddTool({ onAdd }: { onAdd(tool: string): void }) {
+  const [name, setName] = useState('');
+  const listId = useId();
+  const webhooks = useAll(toolRoutes.list).data?.map((tool) => tool.name) ?? [];
+  const deployed = useApi(workerRoutes.list).data?.workers.flatMap((worker) => worker.tools) ?? [];
+  return (
+    <Form
+      className="row"
+      onSubmit={() => {
+        onAdd(name.trim());
+        setName('');
+      }}
+    >
+      <input className="grow" required aria-label="Tool name" placeholder="A tool’s name, such as look_up_order" list={listId} value={name} onChange={(event) => setName(event.target.value)} />
+      <datalist id={listId}>
+        {[...new Set([...webhooks, ...deployed])].sort().map((tool) => (
+          <option key={tool} value={tool} />
+        ))}
+      </datalist>
+      <Button type="submit">Add tool</Button>
+    </Form>
+  );
+}

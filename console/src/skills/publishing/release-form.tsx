@@ -1,0 +1,39 @@
+import { API_LIMITS } from '#protocol/limits';
+import { hasCode } from '../../api/call';
+import { Button } from '../../ui/button';
+import { ErrorNotice, Notice } from '../../ui/notice';
+
+export function NoteInput({ value, onChange }: { value: string; onChange(note: string): void }) {
+  return (
+    <input
+      className="release-note"
+      aria-label="Note"
+      placeholder="Why? A note for the history (optional)"
+      maxLength={API_LIMITS.noteLength}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+    />
+  );
+}
+
+/** Why the registry would not publish, and what can be done. It sits by the button, never scrolled out of view. */
+export function Refusal({ error, onForce }: { error: Error | null; onForce(): void }) {
+  if (!error) return null;
+  return <div className="release-refusal">{explain(error, onForce)}</div>;
+}
+
+function explain(error: Error, onForce: () => void) {
+  const { message } = error;
+  if (hasCode(error, 'tools_missing')) {
+    return (
+      <Notice tone="warning" title="Not published: some workers lack a tool" actions={<Button onClick={onForce}>Publish anyway</Button>}>
+        <p>{message}</p>
+        <p className="muted small">Ask an engineer to deploy the tool first. Until they do, those workers cannot run this version.</p>
+      </Notice>
+    );
+  }
+  if (hasCode(error, 'precondition_failed')) {
+    return <Notice tone="warning" title="Not published: something changed while you were reviewing">Review it again, so that you publish what you have seen.</Notice>;
+  }
+  return <ErrorNotice title={hasCode(error, 'checks_failed') ? 'Not published: the checks must pass' : 'Not published'} error={error} />;
+}

@@ -1,0 +1,54 @@
+import { checkRoutes } from '#protocol/routes/check-routes';
+import type { SkillVersion } from '#protocol/skills';
+import { useApi } from '../../api/queries';
+import { formatList, formatNumber } from '../../ui/format';
+import { Section } from '../../ui/page';
+import { Loaded } from '../../ui/states';
+import { VersionDiff } from '../history/version-diff';
+import { Findings } from './findings';
+
+interface ReviewProps {
+  skillId: string;
+  active: SkillVersion | null;
+  version: SkillVersion;
+}
+
+/** All there is to know before a version goes live. */
+export function Review({ skillId, active, version }: ReviewProps) {
+  const check = useApi(checkRoutes.skill, { id: skillId, body: { version: version.id } });
+  return (
+    <>
+      <Loaded query={check}>
+        {(report) => {
+          const live = report.agents.filter((agent) => agent.live).map(({ name }) => name);
+          const { catalog_line, load } = report.estimated_tokens;
+          return (
+            <Section title="What will happen">
+              <p>
+                {live.length > 0 ? (
+                  <>
+                    Conversations on <strong>{formatList(live)}</strong> get v{version.number} from their next turn.
+                  </>
+                ) : (
+                  'No published agent has this skill yet. You can add it to one next.'
+                )}{' '}
+                <span className="muted">
+                  It costs about {tokens(catalog_line)} in the catalog, and {tokens(load)} once loaded.
+                </span>
+              </p>
+              <Findings report={report} />
+              {report.required && !report.ok && <p className="muted small">Your organization requires the checks to pass before a new version is published.</p>}
+            </Section>
+          );
+        }}
+      </Loaded>
+      <Section title={active ? `Changes from v${active.number}` : 'The whole skill'}>
+        <VersionDiff before={active} after={version} />
+      </Section>
+    </>
+  );
+}
+
+function tokens({ before, after }: { before: number | null; after: number }): string {
+  return `${formatNumber(after)} tokens${before === null || before === after ? '' : ` (was ${formatNumber(before)})`}`;
+}

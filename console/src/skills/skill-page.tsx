@@ -1,0 +1,110 @@
+import { FlaskConical } from 'lucide-react';
+import { useState } from 'react';
+import { useLocation } from 'wouter';
+import { skillRoutes } from '#protocol/routes/skill-routes';
+import { useAll, useApi } from '../api/queries';
+import { useCan } from '../session/identity';
+import { Badge, StatusBadge } from '../ui/badge';
+import { Button } from '../ui/button';
+import { Page } from '../ui/page';
+import { Loaded, NotFound } from '../ui/states';
+import { Tabs } from '../ui/tabs';
+import { DraftNotices } from './editor/draft-notices';
+import { ExamplesTab } from './editor/examples-tab';
+import { FilesTab } from './editor/files-tab';
+import { PlaybookTab } from './editor/playbook-tab';
+import { SkillAside } from './editor/skill-aside';
+import { ToolsTab } from './editor/tools-tab';
+import { useEditor } from './editor/use-editor';
+import type { Skill } from './fields';
+import { HistoryTab } from './history/history-tab';
+import { PublishDialog } from './publishing/publish-dialog';
+
+const EDITING_TABS = new Map([
+  ['', PlaybookTab],
+  ['examples', ExamplesTab],
+  ['files', FilesTab],
+  ['tools', ToolsTab],
+]);
+/** So that a colleague's save shows while the user is still typing. */
+const POLL_MS = 10_000;
+
+/** Without an id, for a new skill. */
+export default function SkillPage({ id, tab = '' }: { id?: string; tab?: string }) {
+  const query = useApi(skillRoutes.get, { id }, { enabled: Boolean(id), refetchInterval: POLL_MS });
+  if (!id) return <SkillEditor tab={tab} />;
+  return <Loaded query={query}>{(skill) => <SkillEditor skill={skill} staleBecause={query.error} tab={tab} />}</Loaded>;
+}
+
+function SkillEditor({ skill, staleBecause, tab }: { skill?: Skill; staleBecause?: Error | null; tab: string }) {
+  const editor = useEditor(skill);
+  const { draft, values, canEdit } = editor;
+  const canPublish = useCan(skillRoutes.publish);
+  const [isPublishing, setPublishing] = useState(false);
+  const [, navigate] = useLocation();
+  const agents = useAll(skillRoutes.references, { id: skill?.id }, { enabled: Boolean(skill) }).data;
+  const Tab = EDITING_TABS.get(tab);
+  if (!Tab && !(skill && tab === 'history')) return <NotFound />;
+
+  const base = `/skills/${skill?.id ?? 'new'}`;
+  const counted = (label: string, amount: number) => (
+    <>
+      {label} {amount > 0 && <span className="tab-count">{amount}</span>}
+    </>
+  );
+  const tabs = [
+    { href: base, label: 'Playbook' },
+    { href: `${base}/examples`, label: counted('Examples', values.examples.length + values.counter_examples.length) },
+    { href: `${base}/files`, label: counted('Files', values.files.length) },
+    { href: `${base}/tools`, label: counted('Tools', values.tools.length) },
+    ...(skill ? [{ href: `${base}/history`, label: 'History' }] : []),
+  ];
+  const agent = agents?.[0] ? `&agent=${agents[0].agent_id}` : '';
+
+  return (
+    <Page
+      title={skill?.name ?? 'New skill'}
+      parent={{ href: '/skills', label: 'Skills' }}
+      status={skill && (canEdit && draft.isChanged ? <Badge tone="accent">Unsaved</Badge> : <StatusBadge record={skill} />)}
+      tabs={<Tabs label="Skill" tabs={tabs} />}
+      actions={
+        canEdit && (
+          <>
+            {skill && (
+              <Button variant="quiet" icon={FlaskConical} onClick={() => editor.save(() => navigate(`/try-it?skill=${skill.id}&stage=unpublished${agent}`))}>
+                {draft.isChanged ? 'Save and try' : 'Try it'}
+              </Button>
+            )}
+            <Button
+              variant={skill && canPublish ? undefined : 'primary'}
+              disabled={!draft.isChanged}
+              busy={editor.isSaving}
+              aria-keyshortcuts="Control+S Meta+S"
+              onClick={() => editor.save()}
+            >
+              Save
+            </Button>
+            {skill && canPublish && (
+              <Button variant="primary" disabled={!skill.dirty && !draft.isChanged} onClick={() => editor.save(() => setPublishing(true))}>
+                Publish…
+              </Button>
+            )}
+          </>
+        )
+      }
+    >
+      {canEdit && <DraftNotices editor={editor} staleBecause={staleBecause} />}
+      {Tab ? (
+        <div className="split">
+          <div className="stack loose">
+            <Tab editor={editor} />
+          </div>
+          <SkillAside editor={editor} />
+        </div>
+      ) : (
+        skill && <HistoryTab skill={skill} editor={editor} />
+      )}
+      {skill && isPublishing && <PublishDialog skill={skill} onClose={() => setPublishing(false)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,108 @@
+import { useIdentity } from '../session/identity';
+import { createStore } from './store';
+
+/** One field's unsaved value, and what the registry held when the user began to change it. */
+interface Edit {
+  base: unknown;
+  value: unknown;
+  /** The browser's storage had no room for it. */
+  volatile?: true;
+}
+
+export interface Conflict {
+  field: string;
+  base: unknown;
+  mine: unknown;
+  theirs: unknown;
+}
+
+const PREFIX = 'skillcue:draft:';
+
+/** Each field has its own entry, so that a large file cannot keep the text from being stored. */
+const edits = createStore<Record<string, Edit | undefined>>(
+  Object.fromEntries(
+    Object.entries(localStorage)
+      .filter(([key]) => key.startsWith(PREFIX))
+      .map(([key, json]) => [key, JSON.parse(json)]),
+  ),
+);
+
+addEventListener('storage', ({ key, newValue }) => {
+  if (key?.startsWith(PREFIX)) edits.set({ ...edits.get(), [key]: JSON.parse(newValue ?? 'null') ?? undefined });
+});
+addEventListener('beforeunload', (event) => {
+  if (Object.values(edits.get()).some((edit) => edit?.volatile)) event.preventDefault();
+});
+
+function store(key: string, edit: Edit | undefined): void {
+  try {
+    if (edit) localStorage.setItem(key, JSON.stringify(edit));
+    else localStorage.removeItem(key);
+    edits.set({ ...edits.get(), [key]: edit });
+  } catch {
+    edits.set({ ...edits.get(), [key]: edit && { ...edit, volatile: true } });
+  }
+}
+
+export function isSame(a: unknown, b: unknown): boolean {
+  return a === b || (typeof a === 'object' && JSON.stringify(a) === JSON.stringify(b));
+}
+
+function usePrefix(name: string): string {
+  return `${PREFIX}${useIdentity().organization.id}:${name}:`;
+}
+
+export function useHasDraft(name: string): boolean {
+  const prefix = usePrefix(name);
+  return Object.entries(edits.useValue()).some(([key, edit]) => edit && key.startsWith(prefix));
+}
+
+export type Draft<Fields extends object> = ReturnType<typeof useDraft<Fields>>;
+
+/**
+ * Unsaved changes to `saved`, kept in this browser under `name`. Fields that the user has not touched follow
+ * `saved`. One that both changed is a conflict: settle it with `MergeDialog` before saving.
+ */
+export function useDraft<Fields extends object>(name: string, saved: Fields) {
+  type Name = keyof Fields & string;
+  const prefix = usePrefix(name);
+  const all = edits.useValue();
+  const fields = Object.keys(saved) as Name[];
+  const pending = fields.flatMap((field) => {
+    const edit = all[prefix + field];
+    return edit && !isSame(edit.value, saved[field]) ? [{ field, ...edit }] : [];
+  });
+  const changes = Object.fromEntries(pending.map(({ field, value }) => [field, value])) as Partial<Fields>;
+
+  function put(field: Name, value: unknown, base: unknown): void {
+    store(prefix + field, isSame(value, saved[field]) ? undefined : { base, value });
+  }
+
+  return {
+    values: { ...saved, ...changes } as Fields,
+    /** What to save. */
+    changes,
+    isChanged: pending.length > 0,
+    isVolatile: pending.some((edit) => edit.volatile),
+    conflicts: pending
+      .filter(({ field, base }) => !isSame(base, saved[field]))
+      .map(({ field, base, value }): Conflict => ({ field, base, mine: value, theirs: saved[field] })),
+    set<Field extends Name>(field: Field, value: Fields[Field]) {
+      const earlier = pending.find((edit) => edit.field === field);
+      put(field, value, earlier ? earlier.base : saved[field]);
+    },
+    resolve: ({ field, theirs }: Conflict, value: unknown) => put(field as Name, value, theirs),
+    /** After a save of `sent` that gave `result`. What was typed meanwhile stays, on top of the result. */
+    settle(sent: Partial<Fields>, result: Fields) {
+      for (const field of fields) {
+        const edit = edits.get()[prefix + field];
+        if (!edit) continue;
+        if (isSame(edit.value, sent[field] ?? result[field])) store(prefix + field, undefined);
+        else if (field in sent) store(prefix + field, { base: result[field], value: edit.value });
+      }
+    },
+    discard() {
+      for (const field of fields) store(prefix + field, undefined);
+    },
+  };
+}
