@@ -26,7 +26,9 @@ export default defineConfig({
   base: '/console/',
   // The registry puts a fresh nonce in its place, in each answer.
   html: { cspNonce: '__NONCE__' },
-  resolve: { alias: { '#protocol': at('../src/protocol'), '#core': at('../src/core') } },
+  resolve: {
+    alias: { '#protocol': at('../src/protocol'), '#core': at('../src/core'), '#files': at('../src/files') },
+  },
   plugins: [withoutSchemas, precompress],
   logLevel: 'warn',
   build: {

@@ -4,6 +4,7 @@ import { addAccessCommands } from './access/commands.js';
 import { addChatCommand } from './chat/commands.js';
 import { addCheckCommands } from './checks/commands.js';
 import { createRunner, DEFAULT_DATA_DIR, notBlank } from './command.js';
+import { addConsoleCommand } from './console/commands.js';
 import { addFolderCommands } from './folders/commands.js';
 import { addOperationCommands } from './operations/commands.js';
 import { addReleaseCommands } from './releases/commands.js';
@@ -38,6 +39,7 @@ export function createProgram(terminal: Terminal, args: readonly string[]): Comm
   const run = createRunner(program, terminal);
   addServeCommand(program.commandsGroup('Run:'), run);
   addChatCommand(program, run);
+  addConsoleCommand(program, run);
   addSharingCommands(program, run);
   addCheckCommands(program.commandsGroup('Skill folders:'), run);
   addFolderCommands(program, run);

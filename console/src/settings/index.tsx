@@ -15,7 +15,10 @@ export default function Settings() {
       await call(checkRoutes.updateSettings, { body: { required } });
       await settings.refetch();
     },
-    { onSuccess: (_, required) => toast(required ? 'Checks are now required.' : 'Checks are now advice only.') },
+    {
+      onSuccess: (_, required) =>
+        toast(required ? 'Checks are now required.' : 'Checks are now advice only.'),
+    },
   );
   return (
     <Page title="Settings">
@@ -33,7 +36,8 @@ export default function Settings() {
                 <span className="stack tight">
                   <strong>Require the checks to pass</strong>
                   <span className="muted">
-                    Nobody can publish a version in which the checks find an error, from here, the command line or the API. Warnings never stop a publish, and a rollback never waits.
+                    Nobody can publish a version in which the checks find an error, from here, the command
+                    line or the API. Warnings never stop a publish, and a rollback never waits.
                   </span>
                 </span>
               </label>

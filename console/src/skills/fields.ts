@@ -48,7 +48,11 @@ export function fieldsOf(version: SkillVersion): SkillFields {
 /** Without the examples that the user has emptied. */
 export function tidy(changes: Partial<SkillFields>): Partial<SkillFields> {
   const filled = (list?: string[]) => list?.filter((example) => example.trim());
-  return { ...changes, examples: filled(changes.examples), counter_examples: filled(changes.counter_examples) };
+  return {
+    ...changes,
+    examples: filled(changes.examples),
+    counter_examples: filled(changes.counter_examples),
+  };
 }
 
 export function sizeOf(file: FileInput): number {
@@ -61,7 +65,8 @@ export function describeField(field: string, value: unknown): { title: string; t
 }
 
 function linesOf(field: string, value: unknown): unknown[] {
-  if (field === 'files') return (value as FileInput[]).map((file) => `${file.path} (${formatBytes(sizeOf(file))})`);
+  if (field === 'files')
+    return (value as FileInput[]).map((file) => `${file.path} (${formatBytes(sizeOf(file))})`);
   if (field === 'metadata') return Object.entries(value as object).map((entry) => entry.join(': '));
   return [value].flat();
 }

@@ -13,10 +13,16 @@ interface RolloutProps {
 /** How many workers run what is published, and why the others do not. It keeps itself current. */
 export function Rollout({ route, id }: RolloutProps) {
   const { data, error, isFetchedAfterMount } = useApi(route, { id }, { refetchInterval: 2000 });
-  if (error) return <Notice tone="warning" title="The workers’ status is unknown">{error.message}</Notice>;
+  if (error)
+    return (
+      <Notice tone="warning" title="The workers’ status is unknown">
+        {error.message}
+      </Notice>
+    );
   // An answer from before a publish would claim that the new version is live.
   if (!data || !isFetchedAfterMount) return <Notice>Asking the workers…</Notice>;
-  if (data.total === 0) return <Notice>No workers are connected. Hosted chats follow from their next turn.</Notice>;
+  if (data.total === 0)
+    return <Notice>No workers are connected. Hosted chats follow from their next turn.</Notice>;
   const lagging = data.workers.filter(({ state, preview }) => state !== 'live' && !preview).slice(0, SHOWN);
   const unlisted = data.total - data.live - lagging.length;
   return (

@@ -14,7 +14,9 @@ export function remember(skill: Skill): Skill {
 }
 
 export async function grantTools(skill: Skill, granted_tools: string[]): Promise<Skill> {
-  return remember(await call(skillRoutes.grantTools, { id: skill.id, ifMatch: skill.etag, body: { granted_tools } }));
+  return remember(
+    await call(skillRoutes.grantTools, { id: skill.id, ifMatch: skill.etag, body: { granted_tools } }),
+  );
 }
 
 /** Empty for no file. */

@@ -33,10 +33,22 @@ const POLL_MS = 10_000;
 export default function SkillPage({ id, tab = '' }: { id?: string; tab?: string }) {
   const query = useApi(skillRoutes.get, { id }, { enabled: Boolean(id), refetchInterval: POLL_MS });
   if (!id) return <SkillEditor tab={tab} />;
-  return <Loaded query={query}>{(skill) => <SkillEditor skill={skill} staleBecause={query.error} tab={tab} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {(skill) => <SkillEditor skill={skill} staleBecause={query.error} tab={tab} />}
+    </Loaded>
+  );
 }
 
-function SkillEditor({ skill, staleBecause, tab }: { skill?: Skill; staleBecause?: Error | null; tab: string }) {
+function SkillEditor({
+  skill,
+  staleBecause,
+  tab,
+}: {
+  skill?: Skill;
+  staleBecause?: Error | null;
+  tab: string;
+}) {
   const editor = useEditor(skill);
   const { draft, values, canEdit } = editor;
   const canPublish = useCan(skillRoutes.publish);
@@ -54,7 +66,10 @@ function SkillEditor({ skill, staleBecause, tab }: { skill?: Skill; staleBecause
   );
   const tabs = [
     { href: base, label: 'Playbook' },
-    { href: `${base}/examples`, label: counted('Examples', values.examples.length + values.counter_examples.length) },
+    {
+      href: `${base}/examples`,
+      label: counted('Examples', values.examples.length + values.counter_examples.length),
+    },
     { href: `${base}/files`, label: counted('Files', values.files.length) },
     { href: `${base}/tools`, label: counted('Tools', values.tools.length) },
     ...(skill ? [{ href: `${base}/history`, label: 'History' }] : []),
@@ -65,13 +80,22 @@ function SkillEditor({ skill, staleBecause, tab }: { skill?: Skill; staleBecause
     <Page
       title={skill?.name ?? 'New skill'}
       parent={{ href: '/skills', label: 'Skills' }}
-      status={skill && (canEdit && draft.isChanged ? <Badge tone="accent">Unsaved</Badge> : <StatusBadge record={skill} />)}
+      status={
+        skill &&
+        (canEdit && draft.isChanged ? <Badge tone="accent">Unsaved</Badge> : <StatusBadge record={skill} />)
+      }
       tabs={<Tabs label="Skill" tabs={tabs} />}
       actions={
         canEdit && (
           <>
             {skill && (
-              <Button variant="quiet" icon={FlaskConical} onClick={() => editor.save(() => navigate(`/try-it?skill=${skill.id}&stage=unpublished${agent}`))}>
+              <Button
+                variant="quiet"
+                icon={FlaskConical}
+                onClick={() =>
+                  editor.save(() => navigate(`/try-it?skill=${skill.id}&stage=unpublished${agent}`))
+                }
+              >
                 {draft.isChanged ? 'Save and try' : 'Try it'}
               </Button>
             )}
@@ -85,7 +109,11 @@ function SkillEditor({ skill, staleBecause, tab }: { skill?: Skill; staleBecause
               Save
             </Button>
             {skill && canPublish && (
-              <Button variant="primary" disabled={!skill.dirty && !draft.isChanged} onClick={() => editor.save(() => setPublishing(true))}>
+              <Button
+                variant="primary"
+                disabled={!skill.dirty && !draft.isChanged}
+                onClick={() => editor.save(() => setPublishing(true))}
+              >
                 Publish…
               </Button>
             )}

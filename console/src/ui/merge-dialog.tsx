@@ -26,7 +26,12 @@ export function MergeDialog({ draft, colleague: latestColleague, describe, onClo
   const [{ conflicts, colleague }] = useState({ conflicts: draft.conflicts, colleague: latestColleague });
   const [choices, setChoices] = useState<Record<string, Choice>>({});
   const merges = useMemo(
-    () => conflicts.map((conflict) => ({ conflict, mine: merge(conflict, 'mine'), theirs: merge(conflict, 'theirs') })),
+    () =>
+      conflicts.map((conflict) => ({
+        conflict,
+        mine: merge(conflict, 'mine'),
+        theirs: merge(conflict, 'theirs'),
+      })),
     [conflicts],
   );
   const rows = merges.map(({ conflict, ...merged }) => {
@@ -66,7 +71,12 @@ export function MergeDialog({ draft, colleague: latestColleague, describe, onClo
               <Notice tone="warning" title="You both changed the same part. Whose should stay there?">
                 {(['mine', 'theirs'] as const).map((side) => (
                   <label key={side} className="choice">
-                    <input type="radio" name={field} checked={prefer === side} onChange={() => choose({ prefer: side })} />
+                    <input
+                      type="radio"
+                      name={field}
+                      checked={prefer === side}
+                      onChange={() => choose({ prefer: side })}
+                    />
                     {side === 'mine' ? 'Mine' : `${colleague}’s`}
                   </label>
                 ))}

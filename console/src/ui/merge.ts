@@ -13,7 +13,8 @@ interface Merged<Value> {
 export function merge(versions: Versions<unknown>, prefer: Side): Merged<unknown> {
   const sides = [versions.base, versions.mine, versions.theirs];
   if (sides.every((side) => typeof side === 'string')) return mergeText(versions as Versions<string>, prefer);
-  if (sides.every(Array.isArray)) return { value: mergeList(versions as Versions<unknown[]>), clashed: false };
+  if (sides.every(Array.isArray))
+    return { value: mergeList(versions as Versions<unknown[]>), clashed: false };
   return { value: versions[prefer], clashed: true };
 }
 
@@ -49,14 +50,21 @@ function mergeText(versions: Versions<string>, prefer: Side): Merged<string> {
       text: text.slice(fromB, toB),
     }));
   };
-  const patches = [...patchesOf('theirs'), ...patchesOf('mine')].sort((a, b) => a.from - b.from || a.to - b.to);
+  const patches = [...patchesOf('theirs'), ...patchesOf('mine')].sort(
+    (a, b) => a.from - b.from || a.to - b.to,
+  );
 
   let value = '';
   let position = 0;
   let clashed = false;
   for (const { from, to, group } of overlapping(patches)) {
     const [mine, theirs] = (['mine', 'theirs'] as const).map((side) =>
-      apply(base, from, to, group.filter((patch) => patch.side === side)),
+      apply(
+        base,
+        from,
+        to,
+        group.filter((patch) => patch.side === side),
+      ),
     );
     const isShared = group.some(({ side }) => side !== group[0]?.side);
     clashed ||= isShared && mine !== theirs;
@@ -79,6 +87,8 @@ function overlapping(patches: Patch[]) {
 }
 
 function apply(base: string, from: number, to: number, patches: Patch[]): string {
-  const pieces = patches.map((patch, index) => base.slice(patches[index - 1]?.to ?? from, patch.from) + patch.text);
+  const pieces = patches.map(
+    (patch, index) => base.slice(patches[index - 1]?.to ?? from, patch.from) + patch.text,
+  );
   return pieces.join('') + base.slice(patches.at(-1)?.to ?? from, to);
 }

@@ -19,7 +19,7 @@ interface SegmentedProps<Value> {
   label: string;
   value: Value;
   options: readonly { value: Value; label: string }[];
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
 }
 
 export function Segmented<Value extends string>({ label, value, options, onChange }: SegmentedProps<Value>) {

@@ -28,7 +28,8 @@ const edits = createStore<Record<string, Edit | undefined>>(
 );
 
 addEventListener('storage', ({ key, newValue }) => {
-  if (key?.startsWith(PREFIX)) edits.set({ ...edits.get(), [key]: JSON.parse(newValue ?? 'null') ?? undefined });
+  if (key?.startsWith(PREFIX))
+    edits.set({ ...edits.get(), [key]: JSON.parse(newValue ?? 'null') ?? undefined });
 });
 addEventListener('beforeunload', (event) => {
   if (Object.values(edits.get()).some((edit) => edit?.volatile)) event.preventDefault();

@@ -30,7 +30,12 @@ export function AddToAgent({ skillIds, live = false, except = [] }: AddProps) {
     <>
       {agents.length > 0 && (
         <div className="row">
-          <select className="grow" aria-label="Add to an agent" value={chosen?.id ?? ''} onChange={(event) => setChosenId(event.target.value)}>
+          <select
+            className="grow"
+            aria-label="Add to an agent"
+            value={chosen?.id ?? ''}
+            onChange={(event) => setChosenId(event.target.value)}
+          >
             <option value="">Add to an agent…</option>
             {agents.map(({ id, name }) => (
               <option key={id} value={id}>
@@ -48,7 +53,12 @@ export function AddToAgent({ skillIds, live = false, except = [] }: AddProps) {
       <ErrorNotice error={add.error} />
       {add.data && skillIds.length > 1 && (
         <Notice tone="success">
-          {add.data.added.length === 0 ? 'Already on' : add.data.published ? 'Now live on' : 'Added to the draft of'} {add.data.name}.
+          {add.data.added.length === 0
+            ? 'Already on'
+            : add.data.published
+              ? 'Now live on'
+              : 'Added to the draft of'}{' '}
+          {add.data.name}.
         </Notice>
       )}
     </>

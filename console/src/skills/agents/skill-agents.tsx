@@ -23,15 +23,24 @@ export function SkillAgents({ skill }: { skill: Skill }) {
     <Loaded query={references}>
       {(agents) => (
         <>
-          {agents.length === 0 && <p className="muted small">No agent has this skill, so no conversation can load it.</p>}
+          {agents.length === 0 && (
+            <p className="muted small">No agent has this skill, so no conversation can load it.</p>
+          )}
           {agents.map((agent) => (
             <div key={agent.agent_id} className="row between">
               <p>
                 <Link href={`/agents/${agent.agent_id}`}>{agent.name}</Link>{' '}
-                {!(agent.active && agent.draft) && <span className="muted small">{describeReference(agent)}</span>}
+                {!(agent.active && agent.draft) && (
+                  <span className="muted small">{describeReference(agent)}</span>
+                )}
               </p>
               {live && !agent.active && (
-                <Button small aria-label={`Put live on ${agent.name}`} busy={add.isPending} onClick={() => add.mutate({ id: agent.agent_id, publish: true })}>
+                <Button
+                  small
+                  aria-label={`Put live on ${agent.name}`}
+                  busy={add.isPending}
+                  onClick={() => add.mutate({ id: agent.agent_id, publish: true })}
+                >
                   Put live
                 </Button>
               )}

@@ -35,7 +35,11 @@ export function DraftNotices({ editor, staleBecause }: { editor: Editor; staleBe
           {staleBecause.message}
         </Notice>
       )}
-      {draft.isVolatile && <Notice tone="warning">These changes are too large for this browser to keep. Save them before you leave.</Notice>}
+      {draft.isVolatile && (
+        <Notice tone="warning">
+          These changes are too large for this browser to keep. Save them before you leave.
+        </Notice>
+      )}
       {skill && <Warnings of={skill} />}
       {editor.isMerging && (
         <MergeDialog

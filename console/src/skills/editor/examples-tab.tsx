@@ -53,7 +53,12 @@ function ExampleList({ editor, field }: { editor: Editor; field: keyof typeof LI
               onKeyDown={nextRowOnEnter}
             />
             {editor.canEdit && index < list.length && (
-              <IconButton small icon={X} label={`Remove ${noun} ${index + 1}`} onClick={() => editor.draft.set(field, list.toSpliced(index, 1))} />
+              <IconButton
+                small
+                icon={X}
+                label={`Remove ${noun} ${index + 1}`}
+                onClick={() => editor.draft.set(field, list.toSpliced(index, 1))}
+              />
             )}
           </li>
         ))}

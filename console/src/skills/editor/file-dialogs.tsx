@@ -21,7 +21,12 @@ export function NewFileDialog({ onName, onClose }: { onName(path: string): void;
       }
     >
       <Field label="Path">
-        <input required placeholder="references/fees.md" value={path} onChange={(event) => setPath(event.target.value)} />
+        <input
+          required
+          placeholder="references/fees.md"
+          value={path}
+          onChange={(event) => setPath(event.target.value)}
+        />
       </Field>
     </Dialog>
   );
@@ -46,7 +51,9 @@ export function FileDialog({ file, onChange, onClose }: FileProps) {
             <TextEditor
               label="File text"
               value={file.text ?? text}
-              onChange={(typed) => onChange(original.sha256 && typed === text ? original : { path: file.path, text: typed })}
+              onChange={(typed) =>
+                onChange(original.sha256 && typed === text ? original : { path: file.path, text: typed })
+              }
             />
           ) : (
             <pre className="code-block">{text}</pre>

@@ -30,7 +30,9 @@ export function FilesTab({ editor }: { editor: Editor }) {
   async function upload(picked: File[]) {
     const bytes = picked.reduce((sum, { size }) => sum + size, 0);
     if (bytes > SKILL_LIMITS.fileBytes) {
-      throw new Error(`That is ${formatBytes(bytes)}; a skill’s files may total ${formatBytes(SKILL_LIMITS.fileBytes)}.`);
+      throw new Error(
+        `That is ${formatBytes(bytes)}; a skill’s files may total ${formatBytes(SKILL_LIMITS.fileBytes)}.`,
+      );
     }
     put(...(await Promise.all(picked.map((file) => encode(file, files)))));
   }
@@ -40,12 +42,21 @@ export function FilesTab({ editor }: { editor: Editor }) {
       <Button icon={FilePlus} onClick={() => setNaming(true)}>
         New file
       </Button>
-      <FileButton icon={Upload} label="Upload" multiple onPick={(list) => upload([...(list ?? [])]).catch(toastError)} />
+      <FileButton
+        icon={Upload}
+        label="Upload"
+        multiple
+        onPick={(list) => upload([...(list ?? [])]).catch(toastError)}
+      />
     </>
   );
   const total = formatBytes(files.reduce((sum, file) => sum + sizeOf(file), 0));
   return (
-    <Section title="Files" hint="Reference material that the agent reads only when it needs to. Name each file in the instructions." actions={actions}>
+    <Section
+      title="Files"
+      hint="Reference material that the agent reads only when it needs to. Name each file in the instructions."
+      actions={actions}
+    >
       {files.length === 0 ? (
         <Empty icon={FileText} title="No files" />
       ) : (
@@ -61,12 +72,28 @@ export function FilesTab({ editor }: { editor: Editor }) {
                 </Button>
               )}
               {file.sha256 && (
-                <a className="button quiet small square" href={urlOf(fileRoutes.read, { id: file.sha256 })} download={baseName(file.path)} aria-label={`Download ${file.path}`} title="Download">
+                <a
+                  className="button quiet small square"
+                  href={urlOf(fileRoutes.read, { id: file.sha256 })}
+                  download={baseName(file.path)}
+                  aria-label={`Download ${file.path}`}
+                  title="Download"
+                >
                   <Download />
                 </a>
               )}
               {editor.canEdit && (
-                <IconButton small icon={X} label={`Remove ${file.path}`} onClick={() => editor.draft.set('files', files.filter((other) => other !== file))} />
+                <IconButton
+                  small
+                  icon={X}
+                  label={`Remove ${file.path}`}
+                  onClick={() =>
+                    editor.draft.set(
+                      'files',
+                      files.filter((other) => other !== file),
+                    )
+                  }
+                />
               )}
             </li>
           ))}
@@ -88,7 +115,13 @@ export function FilesTab({ editor }: { editor: Editor }) {
           }}
         />
       )}
-      {open && <FileDialog file={open} onChange={editor.canEdit ? put : undefined} onClose={() => setOpenPath(undefined)} />}
+      {open && (
+        <FileDialog
+          file={open}
+          onChange={editor.canEdit ? put : undefined}
+          onClose={() => setOpenPath(undefined)}
+        />
+      )}
     </Section>
   );
 }

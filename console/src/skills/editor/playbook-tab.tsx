@@ -23,7 +23,11 @@ export function PlaybookTab({ editor }: { editor: Editor }) {
     <>
       {canEdit ? (
         <>
-          <Field label="Name" error={errorOf('name')} hint={!editor.skill && 'Lowercase letters, digits and hyphens.'}>
+          <Field
+            label="Name"
+            error={errorOf('name')}
+            hint={!editor.skill && 'Lowercase letters, digits and hyphens.'}
+          >
             <input
               className="skill-name"
               placeholder="late-delivery"
@@ -49,7 +53,12 @@ export function PlaybookTab({ editor }: { editor: Editor }) {
       ) : (
         <Section title="Description">{values.description}</Section>
       )}
-      <Section title="Instructions" actions={canEdit && <Segmented label="Instructions view" value={mode} options={MODES} onChange={setMode} />}>
+      <Section
+        title="Instructions"
+        actions={
+          canEdit && <Segmented label="Instructions view" value={mode} options={MODES} onChange={setMode} />
+        }
+      >
         {/* It stays mounted behind the preview, to keep its cursor and its undo history. */}
         <div className="instructions" hidden={!isWriting}>
           {canEdit && (
@@ -80,7 +89,10 @@ export function PlaybookTab({ editor }: { editor: Editor }) {
 
 function Size({ text, limit }: { text: string; limit: number }) {
   const counted = useDeferredValue(text);
-  const { length, tokens } = useMemo(() => ({ length: countCodePoints(counted), tokens: estimateTokens(counted) }), [counted]);
+  const { length, tokens } = useMemo(
+    () => ({ length: countCodePoints(counted), tokens: estimateTokens(counted) }),
+    [counted],
+  );
   return (
     <span className={`small ${length > limit ? 'danger-text' : 'muted'}`}>
       {formatNumber(length)} of {formatNumber(limit)} characters · about {count(tokens, 'token')}
@@ -100,7 +112,9 @@ function Metadata({ editor: { values, draft, canEdit } }: { editor: Editor }) {
             type="checkbox"
             disabled={!canEdit}
             checked={hostOnly === 'true'}
-            onChange={(event) => draft.set('metadata', event.target.checked ? { ...others, [HOST_ONLY_KEY]: 'true' } : others)}
+            onChange={(event) =>
+              draft.set('metadata', event.target.checked ? { ...others, [HOST_ONLY_KEY]: 'true' } : others)
+            }
           />
           Hide this skill from the model, so that only your own code can load it
         </label>

@@ -45,9 +45,21 @@ export function SkillAside({ editor }: { editor: Editor }) {
             </p>
           )}
           <div className="row">
-            {draft.isChanged && <Button small onClick={() => setDialog('discard')}>Discard changes…</Button>}
-            {canPublish && skill?.active && <Button small onClick={() => setDialog('unpublish')}>Unpublish…</Button>}
-            {canPublish && skill && <Button small onClick={() => setDialog('delete')}>Delete…</Button>}
+            {draft.isChanged && (
+              <Button small onClick={() => setDialog('discard')}>
+                Discard changes…
+              </Button>
+            )}
+            {canPublish && skill?.active && (
+              <Button small onClick={() => setDialog('unpublish')}>
+                Unpublish…
+              </Button>
+            )}
+            {canPublish && skill && (
+              <Button small onClick={() => setDialog('delete')}>
+                Delete…
+              </Button>
+            )}
           </div>
         </div>
       )}
@@ -59,8 +71,14 @@ export function SkillAside({ editor }: { editor: Editor }) {
 }
 
 function LiveFindings({ check: { report, error, isReady, isBehind } }: Pick<Editor, 'check'>) {
-  if (!isReady) return <p className="muted small">They run as you type, once there is a name, a description and instructions.</p>;
-  if (hasCode(error, 'validation_failed')) return <p className="muted small">They cannot run yet: {error.message}</p>;
+  if (!isReady)
+    return (
+      <p className="muted small">
+        They run as you type, once there is a name, a description and instructions.
+      </p>
+    );
+  if (hasCode(error, 'validation_failed'))
+    return <p className="muted small">They cannot run yet: {error.message}</p>;
   if (error) return <p className="muted small">They could not run. {error.message}</p>;
   if (!report) return <p className="muted small">Checking…</p>;
   return (

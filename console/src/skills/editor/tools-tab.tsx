@@ -25,7 +25,10 @@ export function ToolsTab({ editor }: { editor: Editor }) {
   const error = editor.errorOf('tools');
 
   return (
-    <Section title="Tools" hint="The agent can call these only once it has loaded this skill. An admin must grant each one before it can be published.">
+    <Section
+      title="Tools"
+      hint="The agent can call these only once it has loaded this skill. An admin must grant each one before it can be published."
+    >
       {shown.length === 0 ? (
         <Empty icon={Wrench} title="No tools" />
       ) : (
@@ -38,7 +41,9 @@ export function ToolsTab({ editor }: { editor: Editor }) {
               <li key={tool}>
                 <span className="grow mono">{tool}</span>
                 {isGranted ? (
-                  <Badge tone={isAsked ? 'success' : 'neutral'}>{isAsked ? 'Granted' : 'Granted, not asked for'}</Badge>
+                  <Badge tone={isAsked ? 'success' : 'neutral'}>
+                    {isAsked ? 'Granted' : 'Granted, not asked for'}
+                  </Badge>
                 ) : (
                   <Badge tone="warning">{isGrantedOnSave ? 'Granted when you save' : 'Needs a grant'}</Badge>
                 )}
@@ -48,13 +53,25 @@ export function ToolsTab({ editor }: { editor: Editor }) {
                     aria-label={`${verb} ${tool}`}
                     title={isGranted ? 'Takes the tool away at once, without a publish' : undefined}
                     busy={grant.isPending}
-                    onClick={() => grant.mutate(isGranted ? granted.filter((other) => other !== tool) : [...granted, tool])}
+                    onClick={() =>
+                      grant.mutate(isGranted ? granted.filter((other) => other !== tool) : [...granted, tool])
+                    }
                   >
                     {verb}
                   </Button>
                 )}
                 {canEdit && isAsked && (
-                  <IconButton small icon={X} label={`Remove ${tool}`} onClick={() => draft.set('tools', values.tools.filter((other) => other !== tool))} />
+                  <IconButton
+                    small
+                    icon={X}
+                    label={`Remove ${tool}`}
+                    onClick={() =>
+                      draft.set(
+                        'tools',
+                        values.tools.filter((other) => other !== tool),
+                      )
+                    }
+                  />
                 )}
               </li>
             );
@@ -81,7 +98,15 @@ function AddTool({ onAdd }: { onAdd(tool: string): void }) {
         setName('');
       }}
     >
-      <input className="grow" required aria-label="Tool name" placeholder="A tool’s name, such as look_up_order" list={listId} value={name} onChange={(event) => setName(event.target.value)} />
+      <input
+        className="grow"
+        required
+        aria-label="Tool name"
+        placeholder="A tool’s name, such as look_up_order"
+        list={listId}
+        value={name}
+        onChange={(event) => setName(event.target.value)}
+      />
       <datalist id={listId}>
         {[...new Set([...webhooks, ...deployed])].sort().map((tool) => (
           <option key={tool} value={tool} />

@@ -30,7 +30,11 @@ export function useEditor(skill: Skill | undefined) {
     {
       onSuccess(result, changes) {
         remember(result);
-        toast(result.dirty ? `Saved as v${result.latest.number}. It is not published yet.` : 'Saved. Nothing changed.');
+        toast(
+          result.dirty
+            ? `Saved as v${result.latest.number}. It is not published yet.`
+            : 'Saved. Nothing changed.',
+        );
         if (skill) return draft.settle(changes, fieldsOf(result.latest));
         draft.discard();
         navigate(`/skills/${result.id}`, { replace: true });
@@ -42,7 +46,8 @@ export function useEditor(skill: Skill | undefined) {
   function save(then?: () => void): void {
     if (!canEdit || saving.isPending) return;
     if (draft.conflicts.length > 0) setMerging(true);
-    else if (draft.isChanged) saving.mutate(draft.changes, { onSuccess: then, onError: () => scrollTo(0, 0) });
+    else if (draft.isChanged)
+      saving.mutate(draft.changes, { onSuccess: then, onError: () => scrollTo(0, 0) });
     else then?.();
   }
 

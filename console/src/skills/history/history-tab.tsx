@@ -34,7 +34,10 @@ export function HistoryTab({ skill, editor }: { skill: Skill; editor: Editor }) 
   const versions = usePages(skillRoutes.versions, { id });
   const numbers = versions.rows.map(({ number }) => String(number));
   const [to, setTo] = useParam('to', String(skill.latest.number));
-  const [from, setFrom] = useParam('from', numbers.includes(to) ? (numbers[numbers.indexOf(to) + 1] ?? earlier(to)) : earlier(to));
+  const [from, setFrom] = useParam(
+    'from',
+    numbers.includes(to) ? (numbers[numbers.indexOf(to) + 1] ?? earlier(to)) : earlier(to),
+  );
   const after = useApi(skillRoutes.version, { id, version: to });
   const before = useApi(skillRoutes.version, { id, version: from }, { enabled: from !== '0' });
   const notes = useReleaseNotes(id);
@@ -63,7 +66,11 @@ export function HistoryTab({ skill, editor }: { skill: Skill; editor: Editor }) 
             <ol className="versions" aria-label="Versions">
               {versions.rows.map((version) => (
                 <li key={version.id}>
-                  <Link replace href={`/skills/${id}/history?to=${version.number}`} aria-current={String(version.number) === to}>
+                  <Link
+                    replace
+                    href={`/skills/${id}/history?to=${version.number}`}
+                    aria-current={String(version.number) === to}
+                  >
                     <VersionRow version={version} releaseNote={notes.get(version.number)} />
                   </Link>
                 </li>
@@ -74,20 +81,34 @@ export function HistoryTab({ skill, editor }: { skill: Skill; editor: Editor }) 
           <div className="stack">
             <div className="row between">
               <div className="row">
-                Changes from {select('From version', from, [...numbers, '0'], setFrom)} to {select('To version', to, numbers, setTo)}
+                Changes from {select('From version', from, [...numbers, '0'], setFrom)} to{' '}
+                {select('To version', to, numbers, setTo)}
               </div>
               <div className="row">
-                {editor.canEdit && after.data && after.data.id !== skill.latest.id && !editor.draft.isChanged && (
-                  <Button onClick={() => editFrom(after.data)}>Edit from v{to}</Button>
+                {editor.canEdit &&
+                  after.data &&
+                  after.data.id !== skill.latest.id &&
+                  !editor.draft.isChanged && (
+                    <Button onClick={() => editFrom(after.data)}>Edit from v{to}</Button>
+                  )}
+                {canPublish && after.data && after.data.id !== skill.active?.id && (
+                  <Button onClick={() => setActivating(after.data)}>Make v{to} active…</Button>
                 )}
-                {canPublish && after.data && after.data.id !== skill.active?.id && <Button onClick={() => setActivating(after.data)}>Make v{to} active…</Button>}
               </div>
             </div>
             <Loaded query={after}>
-              {(newer) => (from === '0' ? <VersionDiff before={null} after={newer} /> : <Loaded query={before}>{(older) => <VersionDiff before={older} after={newer} />}</Loaded>)}
+              {(newer) =>
+                from === '0' ? (
+                  <VersionDiff before={null} after={newer} />
+                ) : (
+                  <Loaded query={before}>{(older) => <VersionDiff before={older} after={newer} />}</Loaded>
+                )
+              }
             </Loaded>
           </div>
-          {activating && <PublishDialog skill={skill} version={activating} onClose={() => setActivating(undefined)} />}
+          {activating && (
+            <PublishDialog skill={skill} version={activating} onClose={() => setActivating(undefined)} />
+          )}
         </div>
       )}
     </Loaded>
@@ -102,10 +123,21 @@ function earlier(number: string): string {
 function useReleaseNotes(id: string): Map<number | null, string | null> {
   const query = { target_id: id, action: 'skill.publish' };
   const entries = useApi(auditRoutes.list, { query }, { enabled: useCan(auditRoutes.list) }).data?.data ?? [];
-  return new Map(entries.filter(({ note }) => note).toReversed().map(({ to_version, note }) => [to_version, note]));
+  return new Map(
+    entries
+      .filter(({ note }) => note)
+      .toReversed()
+      .map(({ to_version, note }) => [to_version, note]),
+  );
 }
 
-function VersionRow({ version, releaseNote }: { version: SkillVersion & VersionFate; releaseNote?: string | null }) {
+function VersionRow({
+  version,
+  releaseNote,
+}: {
+  version: SkillVersion & VersionFate;
+  releaseNote?: string | null;
+}) {
   const { number, standing, note, created_by, created_at, published, rolled_back } = version;
   const events = [
     ['Saved', { by: created_by, at: created_at }],

@@ -27,7 +27,13 @@ export function VersionDiff({ before, after }: { before: SkillVersion | null; af
         return <Diff key={field} title={title} before={describeField(field, old[field]).text} after={text} />;
       })}
       {paths.map((path) => (
-        <FileChange key={path} path={path} before={oldFiles.get(path)} after={newFiles.get(path)} startsOpen={paths.length <= OPEN_AT_FIRST} />
+        <FileChange
+          key={path}
+          path={path}
+          before={oldFiles.get(path)}
+          after={newFiles.get(path)}
+          startsOpen={paths.length <= OPEN_AT_FIRST}
+        />
       ))}
     </div>
   );
@@ -55,5 +61,9 @@ function FileChange({ startsOpen, ...change }: FileProps & { startsOpen: boolean
 
 function FileDiff({ path, before, after }: FileProps) {
   const [oldText, newText] = [useFileText(before?.sha256), useFileText(after?.sha256)];
-  return <Loaded query={oldText}>{(a) => <Loaded query={newText}>{(b) => <Diff title={path} before={a} after={b} />}</Loaded>}</Loaded>;
+  return (
+    <Loaded query={oldText}>
+      {(a) => <Loaded query={newText}>{(b) => <Diff title={path} before={a} after={b} />}</Loaded>}
+    </Loaded>
+  );
 }

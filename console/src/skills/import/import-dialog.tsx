@@ -22,7 +22,10 @@ export default function ImportDialog({ dropped, onClose }: { dropped?: Source; o
   const canPublish = useCan(skillRoutes.publishMany);
   const [source, setSource] = useState(dropped);
   const run = useAction(async (request: { source: Source; force?: true }) =>
-    call(sharingRoutes.importZip, { query: { force: request.force }, body: await toZip(await request.source) }),
+    call(sharingRoutes.importZip, {
+      query: { force: request.force },
+      body: await toZip(await request.source),
+    }),
   );
   const { mutate, data: report } = run;
   useEffect(() => {
@@ -35,7 +38,9 @@ export default function ImportDialog({ dropped, onClose }: { dropped?: Source; o
   const conflicts = report?.skills.filter(({ error }) => error?.code === 'import_conflict') ?? [];
   const review = useAction(async () => {
     const imported = new Set(ids);
-    return (await readAll(skillRoutes.list, { query: { status: 'pending' } })).filter(({ id }) => imported.has(id));
+    return (await readAll(skillRoutes.list, { query: { status: 'pending' } })).filter(({ id }) =>
+      imported.has(id),
+    );
   });
   if (review.data) return <PublishManyDialog skills={review.data} onClose={onClose} />;
 
@@ -79,10 +84,22 @@ export default function ImportDialog({ dropped, onClose }: { dropped?: Source; o
             <>
               <p>Drop a folder or a zip here. Each skill is a folder with a SKILL.md in it.</p>
               <div className="row">
-                <FileButton icon={FolderOpen} folder label="Choose a folder" onPick={(files) => setSource(fromInput(files))} />
-                <FileButton icon={FileArchive} accept=".zip,.skill,.md" label="Choose a zip" onPick={(files) => setSource(fromInput(files))} />
+                <FileButton
+                  icon={FolderOpen}
+                  folder
+                  label="Choose a folder"
+                  onPick={(files) => setSource(fromInput(files))}
+                />
+                <FileButton
+                  icon={FileArchive}
+                  accept=".zip,.skill,.md"
+                  label="Choose a zip"
+                  onPick={(files) => setSource(fromInput(files))}
+                />
               </div>
-              <p className="muted small">Skills are matched by name. Nothing goes live until it is published.</p>
+              <p className="muted small">
+                Skills are matched by name. Nothing goes live until it is published.
+              </p>
             </>
           )}
         </div>

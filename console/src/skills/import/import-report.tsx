@@ -27,7 +27,9 @@ export function ImportReport({ report, children }: { report: ZipImport; children
     })),
   ];
   const groups = Object.entries(OUTCOMES)
-    .map(([outcome, look]) => rows.filter((row) => row.outcome === outcome).map((row) => ({ ...row, ...look })))
+    .map(([outcome, look]) =>
+      rows.filter((row) => row.outcome === outcome).map((row) => ({ ...row, ...look })),
+    )
     .filter((group) => group.length > 0);
   const summary = formatList(groups.map((group) => `${formatNumber(group.length)} ${group[0]?.word}`));
   const isClean = rows.length > 0 && rows.every(({ outcome }) => outcome !== 'refused');
@@ -35,7 +37,9 @@ export function ImportReport({ report, children }: { report: ZipImport; children
   return (
     <>
       <Notice tone={isClean ? 'success' : 'warning'} title={summary || 'No skills were found'}>
-        {rows.length > 0 ? 'Nothing goes live until it is published.' : 'Each skill is a folder with a SKILL.md in it.'}
+        {rows.length > 0
+          ? 'Nothing goes live until it is published.'
+          : 'Each skill is a folder with a SKILL.md in it.'}
       </Notice>
       {children}
       {warnings.length > 0 && (
@@ -50,19 +54,22 @@ export function ImportReport({ report, children }: { report: ZipImport; children
       )}
       {rows.length > 0 && (
         <ul className="list">
-          {groups.flat().slice(0, limit).map(({ name, notes, word, tone }) => (
-            <li key={name + word + notes}>
-              <div className="grow">
-                {name}
-                {notes.map((note) => (
-                  <p key={note} className="muted small">
-                    {note}
-                  </p>
-                ))}
-              </div>
-              <Badge tone={tone}>{word}</Badge>
-            </li>
-          ))}
+          {groups
+            .flat()
+            .slice(0, limit)
+            .map(({ name, notes, word, tone }) => (
+              <li key={name + word + notes}>
+                <div className="grow">
+                  {name}
+                  {notes.map((note) => (
+                    <p key={note} className="muted small">
+                      {note}
+                    </p>
+                  ))}
+                </div>
+                <Badge tone={tone}>{word}</Badge>
+              </li>
+            ))}
         </ul>
       )}
       {rows.length > limit && (

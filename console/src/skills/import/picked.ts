@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState } from 'react';
-import { isLitter } from '../../../../src/files/skipped-names';
+import { isLitter } from '#files/tree/entries';
 
 export interface Picked {
   /** With forward slashes, from the folder that was picked, whose own name comes first. */
@@ -16,14 +16,18 @@ export function fromInput(files: FileList | null): Picked[] {
 async function fromEntry(entry: FileSystemEntry): Promise<Picked[]> {
   if (isLitter(entry.name)) return [];
   if (entry.isFile) {
-    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+    const file = await new Promise<File>((resolve, reject) =>
+      (entry as FileSystemFileEntry).file(resolve, reject),
+    );
     return [{ path: entry.fullPath.slice(1), file }];
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const found: Picked[][] = [];
   // A reader gives a folder's entries in batches, and then an empty one.
   for (;;) {
-    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) =>
+      reader.readEntries(resolve, reject),
+    );
     if (batch.length === 0) return found.flat();
     for (const child of batch) found.push(await fromEntry(child));
   }

@@ -1,6 +1,6 @@
 import { zipSync } from 'fflate';
-import { ZIP_LIMITS } from '#protocol/sharing';
-import { isSecret } from '../../../../src/files/skipped-names';
+import { ZIP_LIMITS } from '#files/folder-limits';
+import { isSecret } from '#files/tree/entries';
 import { formatBytes } from '../../ui/format';
 import type { Picked } from './picked';
 
@@ -10,7 +10,9 @@ export async function toZip(picked: Picked[]): Promise<Blob> {
   if (!first) throw new Error('That folder is empty.');
   const bytes = picked.reduce((sum, { file }) => sum + file.size, 0);
   if (bytes > ZIP_LIMITS.bytes) {
-    throw new Error(`That is ${formatBytes(bytes)}; the limit is ${formatBytes(ZIP_LIMITS.bytes)}. Import a part at a time.`);
+    throw new Error(
+      `That is ${formatBytes(bytes)}; the limit is ${formatBytes(ZIP_LIMITS.bytes)}. Import a part at a time.`,
+    );
   }
   const zips = picked.filter(({ path }) => /^[^/]+\.(zip|skill)$/i.test(path));
   if (zips.length > 0) {

@@ -19,8 +19,17 @@ const ImportDialog = lazy(() => import('../import/import-dialog'));
 const PublishManyDialog = lazy(() => import('../publishing/publish-many-dialog'));
 
 type Show = 'all' | 'pending' | 'live' | 'deleted';
-const FILTERS = { all: {}, pending: { status: 'pending' }, live: { status: 'live' }, deleted: { deleted: true } } as const;
-const NOTHING = { pending: 'Nothing is waiting to be published', live: 'Nothing is published', deleted: 'Nothing is deleted' };
+const FILTERS = {
+  all: {},
+  pending: { status: 'pending' },
+  live: { status: 'live' },
+  deleted: { deleted: true },
+} as const;
+const NOTHING = {
+  pending: 'Nothing is waiting to be published',
+  live: 'Nothing is published',
+  deleted: 'Nothing is deleted',
+};
 const PAGE_ROWS = 100;
 
 export function SkillList() {
@@ -29,8 +38,16 @@ export function SkillList() {
   const [search, setSearch] = useParam('q', '');
   const [show, setShow] = useParam<Show>('show', 'all');
   const q = useDebounced(search.trim()) || undefined;
-  const list = usePages(skillRoutes.list, { query: { q, limit: PAGE_ROWS, ...FILTERS[show] } }, { keepPrevious: true });
-  const waiting = useApi(skillRoutes.list, { query: { q, limit: 1, ...FILTERS.pending } }, { enabled: canEdit, keepPrevious: true }).data?.total;
+  const list = usePages(
+    skillRoutes.list,
+    { query: { q, limit: PAGE_ROWS, ...FILTERS[show] } },
+    { keepPrevious: true },
+  );
+  const waiting = useApi(
+    skillRoutes.list,
+    { query: { q, limit: 1, ...FILTERS.pending } },
+    { enabled: canEdit, keepPrevious: true },
+  ).data?.total;
 
   const [selected, setSelected] = useState<SkillSummary[]>([]);
   const [publishing, setPublishing] = useState<SkillSummary[]>();
@@ -79,7 +96,12 @@ export function SkillList() {
               const selection = canPublish ? { selected, onSelect: setSelected } : undefined;
               return <SkillRows list={list} areDeleted={show === 'deleted'} selection={selection} />;
             }
-            if (q) return <Empty icon={SearchX} title="No skill matches">Search looks in names and descriptions.</Empty>;
+            if (q)
+              return (
+                <Empty icon={SearchX} title="No skill matches">
+                  Search looks in names and descriptions.
+                </Empty>
+              );
             return (
               <Empty icon={BookOpen} title={show === 'all' ? 'No skills yet' : NOTHING[show]}>
                 {show === 'all' &&

@@ -33,7 +33,12 @@ export function SkillRows({ list, areDeleted, selection }: RowsProps) {
   const { rows, hasNextPage, isFetching, isError, fetchNextPage } = list;
   const [element, setElement] = useState<HTMLElement | null>(null);
   const scrollMargin = element?.offsetTop ?? 0;
-  const virtualizer = useWindowVirtualizer({ count: rows.length, estimateSize: () => ROW_HEIGHT, overscan: ROWS_AHEAD, scrollMargin });
+  const virtualizer = useWindowVirtualizer({
+    count: rows.length,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: ROWS_AHEAD,
+    scrollMargin,
+  });
   const items = virtualizer.getVirtualItems();
   const needsMore = hasNextPage && !isFetching && !isError && items.at(-1)?.index === rows.length - 1;
   useEffect(() => {
@@ -42,7 +47,12 @@ export function SkillRows({ list, areDeleted, selection }: RowsProps) {
 
   return (
     <>
-      <ul ref={setElement} className="skill-rows" aria-label="Skills" style={{ height: virtualizer.getTotalSize() }}>
+      <ul
+        ref={setElement}
+        className="skill-rows"
+        aria-label="Skills"
+        style={{ height: virtualizer.getTotalSize() }}
+      >
         {items.map(({ index, start }) => {
           const skill = rows[index] as SkillSummary;
           return (
@@ -74,16 +84,15 @@ function Row({ skill, selection }: { skill: SkillSummary; selection: Selection |
       <span className="muted small wide-only skill-time">
         <Time at={skill.updated_at} />
       </span>
-      {selection && (
+      {selection && !skill.dirty && <span className="skill-pick" />}
+      {selection && skill.dirty && (
         <label className="skill-pick">
-          {skill.dirty && (
-            <input
-              type="checkbox"
-              aria-label={`Select ${skill.name} to publish`}
-              checked={others.length < selection.selected.length}
-              onChange={(event) => selection.onSelect(event.target.checked ? [...others, skill] : others)}
-            />
-          )}
+          <input
+            type="checkbox"
+            aria-label={`Select ${skill.name} to publish`}
+            checked={others.length < selection.selected.length}
+            onChange={(event) => selection.onSelect(event.target.checked ? [...others, skill] : others)}
+          />
         </label>
       )}
     </>
@@ -92,7 +101,8 @@ function Row({ skill, selection }: { skill: SkillSummary; selection: Selection |
 
 function DeletedRow({ skill }: { skill: SkillSummary }) {
   const restore = useAction(() => call(skillRoutes.restore, { id: skill.id, body: {} }), {
-    onSuccess: ({ name, active }) => toast(`Restored ${name}${active ? `, with v${active.number} published` : ''}.`),
+    onSuccess: ({ name, active }) =>
+      toast(`Restored ${name}${active ? `, with v${active.number} published` : ''}.`),
     onError: toastError,
   });
   return (
@@ -105,7 +115,12 @@ function DeletedRow({ skill }: { skill: SkillSummary }) {
         Deleted <Time at={skill.updated_at} />
       </span>
       <Can need={skillRoutes.restore}>
-        <Button small aria-label={`Restore ${skill.name}`} busy={restore.isPending} onClick={() => restore.mutate()}>
+        <Button
+          small
+          aria-label={`Restore ${skill.name}`}
+          busy={restore.isPending}
+          onClick={() => restore.mutate()}
+        >
           Restore
         </Button>
       </Can>

@@ -14,8 +14,8 @@ import { type Skill, ungranted } from '../fields';
 import { grantTools, remember } from '../skill-data';
 import { NoteInput, Refusal } from './release-form';
 import { Review } from './review';
-import { Warnings } from './warnings';
 import { SkillRollout } from './standing';
+import { Warnings } from './warnings';
 
 interface PublishProps {
   skill: Skill;
@@ -57,7 +57,11 @@ export function PublishDialog({ skill: current, version: chosen, onClose }: Publ
         <>
           {isStale ? (
             <div className="release-refusal">
-              <Notice tone="warning" title="Someone changed this skill while you were reviewing it" actions={<Button onClick={reviewAgain}>Review again</Button>}>
+              <Notice
+                tone="warning"
+                title="Someone changed this skill while you were reviewing it"
+                actions={<Button onClick={reviewAgain}>Review again</Button>}
+              >
                 Nothing was published from here.
               </Notice>
             </div>
@@ -79,19 +83,36 @@ export function PublishDialog({ skill: current, version: chosen, onClose }: Publ
   );
 }
 
-function MissingGrants({ skill, version, onGranted }: { skill: Skill; version: SkillVersion; onGranted(skill: Skill): void }) {
+function MissingGrants({
+  skill,
+  version,
+  onGranted,
+}: {
+  skill: Skill;
+  version: SkillVersion;
+  onGranted(skill: Skill): void;
+}) {
   const isAdmin = useCan(skillRoutes.grantTools);
   const missing = ungranted(version.tools, skill);
-  const grant = useAction(() => grantTools(skill, [...skill.granted_tools, ...missing]), { onSuccess: onGranted });
+  const grant = useAction(() => grantTools(skill, [...skill.granted_tools, ...missing]), {
+    onSuccess: onGranted,
+  });
   if (missing.length === 0) return null;
   return (
     <>
       <Notice
         tone="warning"
         title={`An admin has not granted ${formatList(missing)}`}
-        actions={isAdmin && <Button busy={grant.isPending} onClick={() => grant.mutate()}>Grant</Button>}
+        actions={
+          isAdmin && (
+            <Button busy={grant.isPending} onClick={() => grant.mutate()}>
+              Grant
+            </Button>
+          )
+        }
       >
-        A skill can unlock only the tools that it has been granted.{!isAdmin && ' Ask an admin to open its Tools tab.'}
+        A skill can unlock only the tools that it has been granted.
+        {!isAdmin && ' Ask an admin to open its Tools tab.'}
       </Notice>
       <ErrorNotice error={grant.error} />
     </>

@@ -21,14 +21,24 @@ import { Warnings } from './warnings';
 /** Each open review runs the checks, so more than these start folded. */
 const OPEN_AT_FIRST = 5;
 
-export default function PublishManyDialog({ skills: all, onClose }: { skills: SkillSummary[]; onClose(): void }) {
+export default function PublishManyDialog({
+  skills: all,
+  onClose,
+}: {
+  skills: SkillSummary[];
+  onClose(): void;
+}) {
   const skills = all.slice(0, API_LIMITS.skillsPerPublish);
   const [leftOut, setLeftOut] = useState<string[]>([]);
   const [note, setNote] = useState('');
   const going = skills.filter(({ id }) => !leftOut.includes(id));
   const publish = useAction((force: boolean) =>
     call(skillRoutes.publishMany, {
-      body: { skills: going.map(({ id, latest }) => ({ skill_id: id, version_id: latest.id })), note: note.trim() || undefined, force },
+      body: {
+        skills: going.map(({ id, latest }) => ({ skill_id: id, version_id: latest.id })),
+        note: note.trim() || undefined,
+        force,
+      },
     }),
   );
   const blamed = publish.error instanceof ApiError ? publish.error.problem.ids : undefined;
@@ -36,9 +46,20 @@ export default function PublishManyDialog({ skills: all, onClose }: { skills: Sk
   if (publish.data) {
     const { data } = publish.data;
     return (
-      <Dialog key="done" title={`Published ${count(data.length, 'skill')}`} onClose={onClose} actions={<Button variant="primary" onClick={onClose}>Done</Button>}>
+      <Dialog
+        key="done"
+        title={`Published ${count(data.length, 'skill')}`}
+        onClose={onClose}
+        actions={
+          <Button variant="primary" onClick={onClose}>
+            Done
+          </Button>
+        }
+      >
         <Rollout route={workerRoutes.list} />
-        {data.map((skill) => <Warnings key={skill.id} of={skill} />)}
+        {data.map((skill) => (
+          <Warnings key={skill.id} of={skill} />
+        ))}
         <p className="muted">A conversation can load only the skills that its agent has.</p>
         <AddToAgent live skillIds={data.map(({ id }) => id)} />
       </Dialog>
@@ -61,9 +82,14 @@ export default function PublishManyDialog({ skills: all, onClose }: { skills: Sk
         </>
       }
     >
-      <p className="muted">They go live as one change: all of them, or none. Open one to see its changes and its checks.</p>
+      <p className="muted">
+        They go live as one change: all of them, or none. Open one to see its changes and its checks.
+      </p>
       {all.length > skills.length && (
-        <Notice>These are the first {formatNumber(skills.length)} of {formatNumber(all.length)}, the most that one publish takes.</Notice>
+        <Notice>
+          These are the first {formatNumber(skills.length)} of {formatNumber(all.length)}, the most that one
+          publish takes.
+        </Notice>
       )}
       <ul className="list batch">
         {skills.map((skill) => (
@@ -72,9 +98,17 @@ export default function PublishManyDialog({ skills: all, onClose }: { skills: Sk
               type="checkbox"
               aria-label={`Include ${skill.name}`}
               checked={!leftOut.includes(skill.id)}
-              onChange={(event) => setLeftOut(event.target.checked ? leftOut.filter((id) => id !== skill.id) : [...leftOut, skill.id])}
+              onChange={(event) =>
+                setLeftOut(
+                  event.target.checked ? leftOut.filter((id) => id !== skill.id) : [...leftOut, skill.id],
+                )
+              }
             />
-            <Entry skill={skill} startsOpen={skills.length <= OPEN_AT_FIRST} isBlamed={blamed?.includes(skill.id)} />
+            <Entry
+              skill={skill}
+              startsOpen={skills.length <= OPEN_AT_FIRST}
+              isBlamed={blamed?.includes(skill.id)}
+            />
           </li>
         ))}
       </ul>
@@ -82,7 +116,15 @@ export default function PublishManyDialog({ skills: all, onClose }: { skills: Sk
   );
 }
 
-function Entry({ skill, startsOpen, isBlamed }: { skill: SkillSummary; startsOpen: boolean; isBlamed?: boolean }) {
+function Entry({
+  skill,
+  startsOpen,
+  isBlamed,
+}: {
+  skill: SkillSummary;
+  startsOpen: boolean;
+  isBlamed?: boolean;
+}) {
   const { id, latest, active } = skill;
   const [isOpen, setOpen] = useState(startsOpen);
   const version = useApi(skillRoutes.version, { id, version: latest.id }, { enabled: isOpen });
@@ -90,7 +132,10 @@ function Entry({ skill, startsOpen, isBlamed }: { skill: SkillSummary; startsOpe
   return (
     <details className="grow" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <strong>{skill.name}</strong> <span className="muted">{active && `v${active.number} → `}v{latest.number}</span>{' '}
+        <strong>{skill.name}</strong>{' '}
+        <span className="muted">
+          {active && `v${active.number} → `}v{latest.number}
+        </span>{' '}
         {ungranted(latest.tools, skill).length > 0 && <Badge tone="warning">Needs a grant</Badge>}{' '}
         {isBlamed && <Badge tone="danger">Refused</Badge>}
       </summary>
@@ -100,7 +145,9 @@ function Entry({ skill, startsOpen, isBlamed }: { skill: SkillSummary; startsOpe
             {(current) => (
               <>
                 <Warnings of={current} />
-                <Loaded query={version}>{(going) => <Review skillId={id} active={current.active} version={going} />}</Loaded>
+                <Loaded query={version}>
+                  {(going) => <Review skillId={id} active={current.active} version={going} />}
+                </Loaded>
               </>
             )}
           </Loaded>

@@ -26,14 +26,29 @@ function explain(error: Error, onForce: () => void) {
   const { message } = error;
   if (hasCode(error, 'tools_missing')) {
     return (
-      <Notice tone="warning" title="Not published: some workers lack a tool" actions={<Button onClick={onForce}>Publish anyway</Button>}>
+      <Notice
+        tone="warning"
+        title="Not published: some workers lack a tool"
+        actions={<Button onClick={onForce}>Publish anyway</Button>}
+      >
         <p>{message}</p>
-        <p className="muted small">Ask an engineer to deploy the tool first. Until they do, those workers cannot run this version.</p>
+        <p className="muted small">
+          Ask an engineer to deploy the tool first. Until they do, those workers cannot run this version.
+        </p>
       </Notice>
     );
   }
   if (hasCode(error, 'precondition_failed')) {
-    return <Notice tone="warning" title="Not published: something changed while you were reviewing">Review it again, so that you publish what you have seen.</Notice>;
+    return (
+      <Notice tone="warning" title="Not published: something changed while you were reviewing">
+        Review it again, so that you publish what you have seen.
+      </Notice>
+    );
   }
-  return <ErrorNotice title={hasCode(error, 'checks_failed') ? 'Not published: the checks must pass' : 'Not published'} error={error} />;
+  return (
+    <ErrorNotice
+      title={hasCode(error, 'checks_failed') ? 'Not published: the checks must pass' : 'Not published'}
+      error={error}
+    />
+  );
 }

@@ -27,7 +27,8 @@ export function Review({ skillId, active, version }: ReviewProps) {
               <p>
                 {live.length > 0 ? (
                   <>
-                    Conversations on <strong>{formatList(live)}</strong> get v{version.number} from their next turn.
+                    Conversations on <strong>{formatList(live)}</strong> get v{version.number} from their next
+                    turn.
                   </>
                 ) : (
                   'No published agent has this skill yet. You can add it to one next.'
@@ -37,7 +38,11 @@ export function Review({ skillId, active, version }: ReviewProps) {
                 </span>
               </p>
               <Findings report={report} />
-              {report.required && !report.ok && <p className="muted small">Your organization requires the checks to pass before a new version is published.</p>}
+              {report.required && !report.ok && (
+                <p className="muted small">
+                  Your organization requires the checks to pass before a new version is published.
+                </p>
+              )}
             </Section>
           );
         }}

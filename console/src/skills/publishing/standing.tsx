@@ -16,10 +16,22 @@ export function Standing({ skill }: { skill: Skill }) {
   const { id, active, latest } = skill;
   return (
     <>
-      <p>{active ? <>Agents get <strong>v{active.number}</strong>.</> : 'Not published, so agents skip it.'}</p>
+      <p>
+        {active ? (
+          <>
+            Agents get <strong>v{active.number}</strong>.
+          </>
+        ) : (
+          'Not published, so agents skip it.'
+        )}
+      </p>
       <p className="muted small">
         {latest.created_by} saved v{latest.number} <Time at={latest.created_at} />.{' '}
-        {active && skill.dirty && <Link href={`/skills/${id}/history?from=${active.number}&to=${latest.number}`}>See what changed</Link>}
+        {active && skill.dirty && (
+          <Link href={`/skills/${id}/history?from=${active.number}&to=${latest.number}`}>
+            See what changed
+          </Link>
+        )}
       </p>
       <SkillRollout skill={skill} />
       <div className="row">
@@ -41,10 +53,14 @@ export function SkillRollout({ skill }: { skill: Skill }) {
 
 export function RollbackButton({ skill }: { skill: Skill }) {
   const canRollBack = useCan(skillRoutes.rollback);
-  const rollback = useAction(() => call(skillRoutes.rollback, { id: skill.id, ifMatch: skill.etag, body: {} }), {
-    onSuccess: (result) => toast(`Rolled back. Agents get v${remember(result).active?.number} from their next turn.`),
-    onError: toastError,
-  });
+  const rollback = useAction(
+    () => call(skillRoutes.rollback, { id: skill.id, ifMatch: skill.etag, body: {} }),
+    {
+      onSuccess: (result) =>
+        toast(`Rolled back. Agents get v${remember(result).active?.number} from their next turn.`),
+      onError: toastError,
+    },
+  );
   if (!canRollBack || !skill.rollback_to) return null;
   return (
     <Button

@@ -21,15 +21,32 @@ interface WithdrawProps {
 export function UnpublishDialog({ skill, onClose }: WithdrawProps) {
   const [note, setNote] = useState('');
   const references = useAll(skillRoutes.references, { id: skill.id });
-  const unpublish = useAction(() => call(skillRoutes.unpublish, { id: skill.id, ifMatch: skill.etag, body: { note: note.trim() || undefined } }), {
-    onSuccess(result) {
-      toast(`Unpublished ${remember(result).name}.`);
-      onClose();
+  const unpublish = useAction(
+    () =>
+      call(skillRoutes.unpublish, {
+        id: skill.id,
+        ifMatch: skill.etag,
+        body: { note: note.trim() || undefined },
+      }),
+    {
+      onSuccess(result) {
+        toast(`Unpublished ${remember(result).name}.`);
+        onClose();
+      },
     },
-  });
+  );
   return (
-    <ConfirmDialog danger title={`Unpublish ${skill.name}?`} confirm="Unpublish" action={unpublish} onClose={onClose}>
-      <p>Conversations lose this skill and its tools on their next turn. Its versions stay, and you can publish it again.</p>
+    <ConfirmDialog
+      danger
+      title={`Unpublish ${skill.name}?`}
+      confirm="Unpublish"
+      action={unpublish}
+      onClose={onClose}
+    >
+      <p>
+        Conversations lose this skill and its tools on their next turn. Its versions stay, and you can publish
+        it again.
+      </p>
       <Loaded query={references}>{(agents) => <References agents={agents} />}</Loaded>
       <NoteInput value={note} onChange={setNote} />
     </ConfirmDialog>
@@ -41,13 +58,16 @@ export function DeleteDialog({ skill: { id, name, etag }, onClose }: WithdrawPro
   const [note, setNote] = useState('');
   const [force, setForce] = useState(false);
   const references = useAll(skillRoutes.references, { id });
-  const remove = useAction(() => call(skillRoutes.delete, { id, ifMatch: etag, query: { force, note: note.trim() || undefined } }), {
-    onSuccess() {
-      navigate('/skills');
-      queryClient.removeQueries({ queryKey: keyOf(skillRoutes.get, { id }) });
-      toast(`Deleted ${name}.`);
+  const remove = useAction(
+    () => call(skillRoutes.delete, { id, ifMatch: etag, query: { force, note: note.trim() || undefined } }),
+    {
+      onSuccess() {
+        navigate('/skills');
+        queryClient.removeQueries({ queryKey: keyOf(skillRoutes.get, { id }) });
+        toast(`Deleted ${name}.`);
+      },
     },
-  });
+  );
   return (
     <ConfirmDialog danger title={`Delete ${name}?`} confirm="Delete" action={remove} onClose={onClose}>
       <p>Its versions are kept, and an admin can restore it from the Deleted list.</p>
@@ -57,7 +77,12 @@ export function DeleteDialog({ skill: { id, name, etag }, onClose }: WithdrawPro
             <References agents={agents} />
             {agents.length > 0 && (
               <label className="choice">
-                <input type="checkbox" required checked={force} onChange={(event) => setForce(event.target.checked)} />
+                <input
+                  type="checkbox"
+                  required
+                  checked={force}
+                  onChange={(event) => setForce(event.target.checked)}
+                />
                 Delete it anyway. Conversations lose it, and its tools, on their next turn.
               </label>
             )}

@@ -1,0 +1,99 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { diffLines } from '../../console/src/ui/diff-lines.js';
+import { merge } from '../../console/src/ui/merge.js';
+
+const RUNS = { seed: 1, numRuns: 1000 };
+const text = fc.string({
+  unit: fc.constantFrom('a', 'b ', 'refund', '\n', '\n', '\r\n', '😀'),
+  maxLength: 30,
+});
+
+it('shows a diff from which both texts can be read back', () => {
+  fc.assert(
+    fc.property(text, text, (before, after) => {
+      const lines = diffLines(before, after);
+      const without = (other: string) =>
+        lines
+          .filter(({ kind }) => kind !== other)
+          .map(({ parts }) => parts.join(''))
+          .join('\n');
+      expect([without('added'), without('removed')]).toEqual([before, after]);
+    }),
+    RUNS,
+  );
+});
+
+it('marks the words that changed', () => {
+  expect(diffLines('Refund within 30 days.', 'Refund within 45 days.')).toEqual([
+    { kind: 'removed', parts: ['Refund within ', '30', ' days.'] },
+    { kind: 'added', parts: ['Refund within ', '45', ' days.'] },
+  ]);
+});
+
+it('gives the one change when only one side made it, or both made the same', () => {
+  fc.assert(
+    fc.property(text, text, (base, changed) => {
+      const clean = { value: changed, clashed: false };
+      expect(merge({ base, mine: changed, theirs: base }, 'theirs')).toEqual(clean);
+      expect(merge({ base, mine: base, theirs: changed }, 'mine')).toEqual(clean);
+      expect(merge({ base, mine: changed, theirs: changed }, 'mine')).toEqual(clean);
+    }),
+    RUNS,
+  );
+});
+
+it('never drops a new line of either side without saying that they clashed', () => {
+  const edits = fc.array(fc.constantFrom('keep', 'keep', 'keep', 'drop', 'change', 'add'), {
+    minLength: 8,
+    maxLength: 8,
+  });
+  const apply = (plan: string[], who: string) =>
+    plan.flatMap(
+      (edit, step) =>
+        ({
+          keep: [`Step ${step}`],
+          drop: [],
+          change: [`${who} ${step}`],
+          add: [`Step ${step}`, `${who} ${step}`],
+        })[edit],
+    );
+  fc.assert(
+    fc.property(edits, edits, (myPlan, theirPlan) => {
+      const [base, mine, theirs] = [
+        apply(Array(8).fill('keep'), ''),
+        apply(myPlan, 'Mine'),
+        apply(theirPlan, 'Ours'),
+      ];
+      const { value, clashed } = merge(
+        { base: base.join('\n'), mine: mine.join('\n'), theirs: theirs.join('\n') },
+        'mine',
+      );
+      const wanted = [...mine, ...(clashed ? [] : theirs)].filter((line) => !base.includes(line));
+      expect(String(value).split('\n')).toEqual(expect.arrayContaining(wanted));
+    }),
+    RUNS,
+  );
+});
+
+it('lets the user choose only where both changed the same lines', () => {
+  const versions = {
+    base: 'Greet.\n\n30 days.\n\nBye.',
+    mine: 'Greet warmly.\n\n45 days.\n\nBye.',
+    theirs: 'Greet.\n\n60 days.\n\nThank them.',
+  };
+  expect(merge(versions, 'mine')).toEqual({
+    value: 'Greet warmly.\n\n45 days.\n\nThank them.',
+    clashed: true,
+  });
+  expect(merge(versions, 'theirs').value).toBe('Greet warmly.\n\n60 days.\n\nThank them.');
+});
+
+it("keeps both sides' additions to a list, and both sides' removals", () => {
+  const versions = {
+    base: ['a', 'b', 'c'],
+    mine: ['b', 'c', 'mine', 'both'],
+    theirs: ['a', 'c', 'both', 'theirs'],
+  };
+  expect(merge(versions, 'mine')).toEqual({ value: ['c', 'both', 'theirs', 'mine'], clashed: false });
+});

@@ -1,0 +1,129 @@
+import { expect, it } from 'vitest';
+import { openShop, REFUNDS, writeInstructions } from './shop.js';
+import { click, describeConsole, expectAccessible, openConsole, see } from './support.js';
+
+describeConsole('publishing', () => {
+  it('publishes only what was reviewed', async () => {
+    const { registry, admin, id, path, read } = await openShop();
+    const page = await openConsole(registry, path);
+    await writeInstructions(page, 'We refund within 45 days.');
+    await click(page, 'Publish…');
+    const dialog = page.getByRole('dialog');
+    await see(dialog, 'Conversations on support get v2');
+    await page.route(
+      '**/publish',
+      async (route) => {
+        await admin.skills.update(id, { instructions: 'Refund everything.' });
+        await route.continue();
+      },
+      { times: 1 },
+    );
+    await click(dialog, 'Publish v2');
+    await see(dialog, 'Someone changed this skill while you were reviewing it');
+    expect((await read()).active.number).toBe(1);
+    await click(dialog, 'Review again');
+    await see(dialog, 'Refund everything.');
+    await click(dialog, 'Publish v3');
+    await see(page, 'refunds v3 is published');
+  });
+
+  it('explains an ungranted tool, then a worker that lacks it, and then who lags', async () => {
+    const { registry, id, path, read } = await openShop();
+    await registry.client({ workerName: 'chat-1' }).agent('support');
+    await (await registry.as('editor')).skills.update(id, { tools: ['issue_refund'] });
+    const page = await openConsole(registry, path);
+    await see(page, 'Live on 1 of 1 worker');
+    await click(page, 'Publish…');
+    const dialog = page.getByRole('dialog');
+    await see(dialog, 'An admin has not granted issue_refund');
+    await click(dialog, 'Grant');
+    await dialog.getByText('An admin has not granted').waitFor({ state: 'detached' });
+    await click(dialog, 'Publish v2');
+    await see(dialog, 'Not published: some workers lack a tool');
+    await expectAccessible(page);
+    expect((await read()).active.number).toBe(1);
+    await click(dialog, 'Publish anyway');
+    await see(dialog, 'Live on 0 of 1 worker');
+    await see(dialog, /chat-1 on support: .*issue_refund/);
+  });
+
+  it('lets an admin require the checks, which then stop a version with an error', async () => {
+    const { registry, admin, agent, read } = await openShop();
+    const page = await openConsole(registry, '/settings');
+    await page.getByLabel('Require the checks to pass').check();
+    await see(page, 'Checks are now required');
+    await expectAccessible(page);
+
+    const rival = await admin.skills.create({
+      name: 'gift-cards',
+      description: 'Load for gift cards.',
+      instructions: 'Sell one.',
+    });
+    await admin.skills.publish(rival.id);
+    await admin.agents.addSkills(agent.id, { skills: [{ skill_id: rival.id }], publish: true });
+    await admin.skills.update(rival.id, {
+      counter_examples: ['I want a gift card'],
+      examples: ['I want a gift card'],
+    });
+    await page.goto(`/console/skills/${rival.id}`);
+    await click(page, 'Publish…');
+    await see(page, 'requires the checks to pass');
+    await click(page, 'Publish v2');
+    await see(page, 'Not published: the checks must pass');
+    expect((await admin.skills.get(rival.id)).active.number).toBe(1);
+    expect((await read()).dirty).toBe(false);
+  });
+
+  it('compares any two versions, goes back one version on a double click, and activates another', async () => {
+    const { registry, admin, id, path, read } = await openShop();
+    for (const days of ['45', '60']) {
+      await admin.skills.update(id, { instructions: REFUNDS.instructions.replace('30', days) });
+      await admin.skills.publish(id, { note: `Now ${days} days` });
+    }
+    const page = await openConsole(registry, `${path}/history`);
+    await see(page, 'Now 60 days');
+    await page.getByLabel('From version').selectOption('1');
+    await page.reload();
+    await expect.poll(() => page.locator('mark').allInnerTexts(), { timeout: 30_000 }).toEqual(['30', '60']);
+    await expectAccessible(page);
+
+    await page.getByRole('button', { name: 'Roll back to v2' }).hover();
+    await page.mouse.down();
+    await page.mouse.up();
+    await page.getByRole('button', { name: 'Roll back to v1', disabled: false }).hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await click(page, 'Make v3 active…');
+    await see(page.getByRole('dialog'), /rolled back/);
+    expect((await read()).active.number).toBe(2);
+    await click(page, 'Publish v3');
+    await see(page, 'refunds v3 is published');
+  });
+
+  it('unpublishes, deletes only once the references are acknowledged, and restores', async () => {
+    const { registry, admin, path, read } = await openShop();
+    const page = await openConsole(registry, path);
+    const dialog = page.getByRole('dialog');
+    await click(page, 'Unpublish…');
+    await click(dialog, 'Unpublish');
+    await see(page, 'Not published, so agents skip it');
+    expect((await read()).active).toBeNull();
+
+    await click(page, 'Delete…');
+    await see(dialog.getByRole('list'), 'support');
+    await click(dialog, 'Delete');
+    await expectAccessible(page);
+    expect((await admin.skills.list()).total).toBe(1);
+    await dialog.getByLabel('Delete it anyway').check();
+    await click(dialog, 'Delete');
+    await see(page, 'No skills yet');
+    await page.goBack();
+    await see(page, 'was deleted by');
+
+    await page.goForward();
+    await click(page, 'Deleted');
+    await click(page, 'Restore refunds');
+    await see(page, 'Nothing is deleted');
+    expect((await read()).name).toBe('refunds');
+  });
+});
