@@ -1,5 +1,9 @@
+import { hostname } from 'node:os';
 import { SkillcueError } from '../core/errors.js';
+import { label } from '../protocol/fields.js';
+import { API_LIMITS } from '../protocol/limits.js';
 import { KEY_PATTERN } from '../protocol/roles.js';
+import { WORKER_LIMITS } from '../protocol/workers.js';
 
 export interface ClientOptions {
   /** The registry, such as `http://127.0.0.1:4700`. It may have a path prefix. */
@@ -9,6 +13,14 @@ export interface ClientOptions {
   cacheDir?: string;
   /** For each request. Default: 30,000. */
   timeoutMs?: number;
+  /** What `skillcue workers` calls this process. Default: its host name and process id. */
+  workerName?: string;
+  /** Whether live agents tell the registry what they run, and so count as workers. Default: true. */
+  presence?: boolean;
+  /** Whether live agents report counts of loads and tool calls. Default: true. */
+  usage?: boolean;
+  /** How often the registry and a live agent hear from each other. Three missed is an outage. Default: 10,000. */
+  heartbeatMs?: number;
   /**
    * Hears of a live agent's trouble: an outage (once, as it starts), a skill that this worker cannot build,
    * a cache that it cannot use, a deleted agent, a revoked key. Default: a process warning.
@@ -18,8 +30,9 @@ export interface ClientOptions {
 
 const MAX_TIMEOUT_MS = 3_600_000;
 
-export function checkOptions(options: ClientOptions): { url: string; apiKey: string; timeoutMs: number } {
-  const { timeoutMs = 30_000 } = options;
+export function checkOptions(options: ClientOptions) {
+  const { timeoutMs = 30_000, heartbeatMs = WORKER_LIMITS.heartbeatMs.default } = options;
+  const { workerName = `${hostname().slice(0, 80)}:${process.pid}` } = options;
   const url = URL.canParse(options.url) ? new URL(options.url) : undefined;
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
     throw invalid("url must be the registry's address, starting with http:// or https://.");
@@ -27,10 +40,17 @@ export function checkOptions(options: ClientOptions): { url: string; apiKey: str
   // A key read from a file usually ends in a line break.
   const apiKey = typeof options.apiKey === 'string' ? options.apiKey.trim() : '';
   if (!KEY_PATTERN.test(apiKey)) throw invalid('apiKey must be a registry key: ASCII text without spaces.');
-  if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs > MAX_TIMEOUT_MS) {
-    throw invalid(`timeoutMs must be a whole number from 1 to ${MAX_TIMEOUT_MS}.`);
+  checkRange('timeoutMs', timeoutMs, { min: 1, max: MAX_TIMEOUT_MS });
+  checkRange('heartbeatMs', heartbeatMs, WORKER_LIMITS.heartbeatMs);
+  if (!label.safeParse(workerName).success) {
+    throw invalid(`workerName must be one line of 1 to ${API_LIMITS.labelLength} characters.`);
   }
-  return { url: url.origin + url.pathname.replace(/\/+$/, ''), apiKey, timeoutMs };
+  return { url: url.origin + url.pathname.replace(/\/+$/, ''), apiKey, timeoutMs, heartbeatMs, workerName };
+}
+
+function checkRange(option: string, value: number, { min, max }: { min: number; max: number }): void {
+  if (Number.isInteger(value) && value >= min && value <= max) return;
+  throw invalid(`${option} must be a whole number from ${min} to ${max}.`);
 }
 
 function invalid(message: string): SkillcueError {

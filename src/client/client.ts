@@ -1,69 +1,93 @@
 import type { Agent } from '../core/agent/agent.js';
-import { SkillcueError } from '../core/errors.js';
+import type { SkillcueError } from '../core/errors.js';
+import type { Skill } from '../core/skills/skill.js';
 import { type ApiCalls, apiCalls } from './api/api-calls.js';
 import { Connection } from './api/connection.js';
 import { Transport } from './api/transport.js';
 import { type ClientOptions, checkOptions } from './client-options.js';
+import { combineErrors } from './live/combine-errors.js';
 import { DiskCache } from './live/disk-cache.js';
-import { type AgentStatus, Follower, type RegistryAgentOptions } from './live/follower.js';
+import { type AgentStatus, type Consumer, Follower } from './live/follower.js';
+import { LiveSkills } from './live/live-skills.js';
 import { Mirror } from './live/mirror.js';
-import { WorkerSkills } from './live/worker-skills.js';
+import { Presence } from './live/presence.js';
+import { type RegistryAgentOptions, WorkerAgent } from './live/worker-agent.js';
+import { workerMeter } from './usage/worker-meter.js';
 
 export interface Client extends ApiCalls {
   /**
    * A published agent that stays current until `close()`. Call it once, at start-up, and share the agent.
-   * `delivery` defaults to `'result'`.
+   * `delivery` defaults to `'result'`, and `preload` to the agent's setting in the registry.
    */
   agent(idOrName: string, options?: RegistryAgentOptions): Promise<Agent>;
+  /**
+   * For a host that serves skills without running them: a function that gives the agent's skills as they are
+   * now, with tools as names. It throws once the agent is deleted or the key revoked. It is not a worker.
+   */
+  liveSkills(idOrName: string): Promise<() => readonly Skill[]>;
   /**
    * Resolves once this client's agents have all that was published before the call. Rejects in an outage, and
    * while there is a skill that this worker cannot build.
    */
   refresh(): Promise<void>;
-  /** One entry for each call of `agent()`. */
+  /** One entry for each call of `agent()` or `liveSkills()`. */
   status(): AgentStatus[];
   /** Stops following the registry. Agents keep serving their last snapshot. */
   close(): Promise<void>;
 }
 
 export function createClient(options: ClientOptions): Client {
-  const { url, apiKey, timeoutMs } = checkOptions(options);
+  const { url, apiKey, timeoutMs, heartbeatMs, workerName } = checkOptions(options);
   const connection = new Connection(url);
   const transport = new Transport(connection, apiKey, timeoutMs);
   const calls = apiCalls(transport);
   const report = reporter(options);
   const cache = options.cacheDir ? new DiskCache(options.cacheDir, url, apiKey, report) : undefined;
+  const meter = options.usage === false ? undefined : workerMeter(transport);
   const closing = new AbortController();
   const followers: Follower[] = [];
+
+  async function follow(idOrName: string, consumer: Consumer, presence?: Presence): Promise<Follower> {
+    const mirror = new Mirror(transport, cache, idOrName);
+    const parts = { transport, mirror, consumer, presence, heartbeatMs, report, closed: closing.signal };
+    const follower = await holdingProcess(Follower.start(parts));
+    followers.push(follower);
+    return follower;
+  }
 
   return {
     ...calls,
     async agent(idOrName, agentOptions = {}) {
-      const mirror = new Mirror(transport, cache, idOrName);
-      const skills = new WorkerSkills(calls.files.read);
-      const follower = await Follower.start(
-        { transport, mirror, skills, report, closed: closing.signal },
-        agentOptions,
-      );
-      followers.push(follower);
-      return follower.agent;
+      const worker = new WorkerAgent(agentOptions, calls.files.read, report);
+      const identity = { name: workerName, tools: worker.toolNames, heartbeat_ms: heartbeatMs };
+      const presence = options.presence === false ? undefined : new Presence(transport, identity, report);
+      const follower = await follow(idOrName, worker, presence);
+      meter?.watch(worker.agent, () => follower.status().agentId);
+      return worker.agent;
+    },
+    async liveSkills(idOrName) {
+      const skills = new LiveSkills(calls.files.read);
+      await follow(idOrName, skills);
+      return () => skills.current();
     },
     async refresh() {
-      const errors = (await Promise.all(followers.map((follower) => follower.refresh()))).flat();
-      if (errors[0]) throw errors.length === 1 ? errors[0] : combine(errors[0].code, errors);
+      const errors = (await holdingProcess(Promise.all(followers.map((each) => each.refresh())))).flat();
+      if (errors.length > 0) throw combineErrors(errors);
     },
     status: () => followers.map((follower) => follower.status()),
     async close() {
       closing.abort();
+      await holdingProcess(Promise.all([meter?.close(), ...followers.map((follower) => follower.leave())]));
       connection.close();
       await Promise.all(followers.map((follower) => follower.settled()));
     },
   };
 }
 
-function combine(code: string, errors: SkillcueError[]): SkillcueError {
-  const message = [...new Set(errors.map((error) => error.message))].join('\n');
-  return new SkillcueError(code, message, { cause: new AggregateError(errors) });
+/** A live agent's requests let the process exit, which it must not do while the host awaits one. */
+function holdingProcess<Result>(work: Promise<Result>): Promise<Result> {
+  const hold = setInterval(() => {}, 60_000);
+  return work.finally(() => clearInterval(hold));
 }
 
 /** A listener that throws or rejects must not stop a worker from following the registry. */

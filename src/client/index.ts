@@ -17,5 +17,6 @@ export { paginate } from './api/paginate.js';
 export { toSkillInput } from './api/skill-input.js';
 export { type Client, createClient } from './client.js';
 export type { ClientOptions } from './client-options.js';
-export type { AgentStatus, RegistryAgentOptions } from './live/follower.js';
+export type { AgentStatus } from './live/follower.js';
+export type { RegistryAgentOptions } from './live/worker-agent.js';
 export { RegistryError } from './registry-error.js';

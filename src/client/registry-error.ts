@@ -1,7 +1,9 @@
 import { SkillcueError } from '../core/errors.js';
 import type { Problem } from '../protocol/problems.js';
 
-type Facts = Partial<Pick<Problem, 'status' | 'request_id' | 'errors' | 'ids'>> & { cause?: unknown };
+type Facts = Partial<Pick<Problem, 'status' | 'request_id' | 'errors' | 'ids' | 'findings'>> & {
+  cause?: unknown;
+};
 
 /**
  * A call to the registry that failed. `code` is the registry's, or one of `registry_unreachable`,
@@ -18,6 +20,8 @@ export class RegistryError extends SkillcueError {
   readonly errors: readonly { field: string; message: string }[];
   /** The skills or agents that the error is about, such as those that share a name. */
   readonly ids: readonly string[];
+  /** With `checks_failed`, what the checks found. */
+  readonly findings: Readonly<NonNullable<Problem['findings']>>;
 
   constructor(code: string, detail: string, facts: Facts = {}) {
     super(code, detail, 'cause' in facts ? { cause: facts.cause } : undefined);
@@ -26,5 +30,6 @@ export class RegistryError extends SkillcueError {
     this.requestId = facts.request_id;
     this.errors = facts.errors ?? [];
     this.ids = facts.ids ?? [];
+    this.findings = facts.findings ?? [];
   }
 }

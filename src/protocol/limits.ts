@@ -24,5 +24,4 @@ export const API_LIMITS = {
   skillsPerPublish: 1000,
   batchSize: 200,
   batchFileBytes: 16 * MIB,
-  waitSeconds: 55,
 } as const;

@@ -1,32 +1,65 @@
 import { z } from 'zod';
+import { skillVersionSchema } from './skills.js';
+
+export const SYNC_LIMITS = {
+  /** A worker that is more writes behind than this reads the whole snapshot. */
+  revisionsInDelta: 5000,
+  /** An event says only that there is news when it would list more skills, or be longer, than these. */
+  skillsInEvent: 50,
+  eventBytes: 256 * 1024,
+  /** A stream whose reader leaves this much unread is closed. */
+  unreadBytes: 1024 * 1024,
+} as const;
 
 export const revisionSchema = z.object({
   revision: z.int().describe('Counts the writes of the organization.'),
-  stamp: z
-    .string()
-    .describe(
-      'Changes with each write that can reach a worker. Random, so a restored database repeats none.',
-    ),
+  stamp: z.string().describe('Changes with each write. Random, so a restored database repeats none.'),
 });
-export type Revision = z.infer<typeof revisionSchema>;
+
+const positionSchema = z.object({
+  revision: z.int().describe("The organization's revision at which this was read."),
+  cursor: z.string().describe('Send it as `since` to get what has changed.'),
+  digest: z.string().describe('Of the whole snapshot, and its ETag.'),
+});
+export type Position = Readonly<z.infer<typeof positionSchema>>;
+
+export const agentHeadSchema = z.object({
+  agent_id: z.string(),
+  name: z.string(),
+  version: z.int(),
+  system_prompt: z.string().describe('With the pinned prompt blocks.'),
+  model: z.string().nullable(),
+  preload: z.boolean(),
+  tools: z.array(z.string()),
+});
+export type AgentHead = z.infer<typeof agentHeadSchema>;
+
+const skillEntrySchema = z.object({
+  skill_id: z.string(),
+  version_id: z.string(),
+  tools: z.array(z.string()).describe('Those that the version asks for and the skill is granted.'),
+  granted_tools: z.array(z.string()),
+});
+export type SkillEntry = z.infer<typeof skillEntrySchema>;
 
 /** What an agent runs on at one moment. Versions and files are named, and fetched apart. */
-export const snapshotSchema = z
-  .object({
-    agent_id: z.string(),
-    name: z.string(),
-    version: z.int(),
-    system_prompt: z.string().describe('With the pinned prompt blocks.'),
-    skills: z.array(
-      z.object({
-        skill_id: z.string(),
-        version_id: z.string(),
-        tools: z.array(z.string()).describe('Those that the version asks for and the skill is granted.'),
-      }),
-    ),
-  })
+export const snapshotSchema = agentHeadSchema
+  .extend({ ...positionSchema.shape, skills: z.array(skillEntrySchema) })
   .meta({ id: 'Snapshot' });
 export type Snapshot = z.infer<typeof snapshotSchema>;
+
+export const changesSchema = z.object({
+  agent: agentHeadSchema.nullable().describe('Null if it has not changed.'),
+  skills: z.array(skillEntrySchema).describe('Added or changed.'),
+  removed: z.array(z.string()).describe('Skill ids.'),
+  versions: z.array(skillVersionSchema).describe('In an event, those that `skills` names.'),
+});
+export type Changes = z.infer<typeof changesSchema>;
+
+export const updateSchema = positionSchema
+  .extend({ changes: changesSchema.nullable().describe('Null if they cannot be given here.') })
+  .meta({ id: 'Update' });
+export type Update = z.infer<typeof updateSchema>;
 
 export const fileTextSchema = z.object({ sha256: z.string(), text: z.string() });
 export type FileText = z.infer<typeof fileTextSchema>;

@@ -8,6 +8,10 @@ export interface Caller {
   readonly keyId: string | null;
   readonly name: string;
   readonly role: Role;
+  /** Its workers run the latest version of each skill. */
+  readonly preview?: boolean;
+  /** The organization's stamp, read after the request arrived. */
+  readonly stamp?: string;
 }
 
 /** One caller's view of the database, inside a transaction. */
@@ -18,6 +22,11 @@ export interface Scope {
 
 export function seesDrafts({ caller }: Scope): boolean {
   return includesRole(caller.role, 'editor');
+}
+
+/** Whether the caller may fetch an unpublished version or file, given its id. */
+export function fetchesUnpublished(scope: Scope): boolean {
+  return scope.caller.preview === true || seesDrafts(scope);
 }
 
 export function requireRole(caller: Caller, needed: Role, what: string): void {

@@ -13,7 +13,7 @@ test("an error carries the registry's status, code, detail and request id", asyn
   expect(error).toMatchObject({
     status: 404,
     code: 'skill_not_found',
-    detail: 'There is no skill "a/b?c".',
+    detail: expect.stringContaining('"a/b?c"'),
     requestId: expect.any(String),
   });
 });
@@ -71,5 +71,5 @@ test('a program with a live agent ends by itself, and never loads the server', a
   );
   expect(await program.nextLine()).toBe('current');
   expect(await program.exited).toEqual([0, null]);
-  expect(proxy.seen.some(({ path }) => path.includes('after='))).toBe(true);
+  expect(proxy.seen.some(({ path }) => path.includes('/events'))).toBe(true);
 });

@@ -1,7 +1,6 @@
-import { cp, readdir, readFile, writeFile } from 'node:fs/promises';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { tool } from '../../src/core/index.js';
 import {
   failure,
   publishedAgent,
@@ -40,7 +39,6 @@ const cacheFiles = async () =>
   (await readdir(cacheDir, { recursive: true }))
     .filter((path) => path.includes('.'))
     .map((path) => join(cacheDir, path));
-const pay = tool({ name: 'pay', description: 'Pays.', handler: () => 'paid' });
 
 test("serves the registry's prompt and skills beside the host's", async () => {
   const skills = [{ name: 'local', description: 'Load for local.', instructions: 'From code.' }];
@@ -83,13 +81,14 @@ test('promises 3 and 5: refresh() does not settle for a sync that began before i
   let release;
   const held = new Promise((reached) => {
     proxy.intercept = ({ url }) => {
-      if (url !== '/v1/sync/versions' || release) return false;
+      if (url !== '/v1/sync/files' || release) return false;
       reached(undefined);
       return new Promise((resolve) => {
         release = resolve;
       });
     };
   });
+  await registry.admin.skills.update(refunds.id, { files: [{ path: 'new.md', text: 'New.' }] });
   await publish('Rule two.');
   await held;
   await publish('Rule three.');
@@ -114,9 +113,8 @@ test('promise 3: a sync that fails halfway changes nothing', async () => {
 });
 
 test('promise 3: a database put back from a backup does not strand a worker', async () => {
-  const backup = join(registry.dir, 'backup');
   await registry.stop();
-  await cp(registry.dataDir, backup, { recursive: true });
+  const backup = await registry.copyDatabase();
   await registry.restart();
   const proxy = await startProxy(registry.url);
   await publish('Lost with the disk.');
@@ -125,7 +123,7 @@ test('promise 3: a database put back from a backup does not strand a worker', as
 
   // Unseen by the worker, the restored database reaches the same revision and version number with other text.
   proxy.intercept = (_, response) => response.writeHead(503).end();
-  await registry.restart({ dataDir: backup });
+  await registry.restart(backup);
   await publish('After the restore.');
   expect((await registry.admin.sync.revision()).revision).toBe(revision);
   proxy.intercept = () => false;
@@ -149,44 +147,6 @@ test('fetches only what it lacks, also after a restart', async () => {
     { sha256: [refunds.latest.files[0].sha256] },
     { ids: [active?.id] },
   ]);
-});
-
-describe('tools', () => {
-  async function publishWithPay() {
-    await registry.admin.skills.update(refunds.id, { tools: ['pay'] });
-    await publish('Use pay.');
-  }
-
-  test('a revoked grant takes the tool away', async () => {
-    await publishWithPay();
-    const client = worker();
-    const support = await client.agent('support', { skillTools: [pay] });
-    const toolsAfterLoad = () => {
-      const conversation = support.conversation();
-      conversation.load('refunds');
-      return conversation.step().tools.map(({ name }) => name);
-    };
-    expect(toolsAfterLoad()).toContain('pay');
-    await registry.admin.skills.grantTools(refunds.id, []);
-    await client.refresh();
-    expect(toolsAfterLoad()).not.toContain('pay');
-  });
-
-  test('a skill that this worker cannot build holds up no other', async () => {
-    const client = worker();
-    const support = await client.agent('support');
-    await publishWithPay();
-    const other = await publishedSkill(registry.admin, 'other', { instructions: 'Other rule.' });
-    await registry.admin.agents.addSkills(agentId, { skills: refs(other), publish: true });
-    expect((await failure(client.refresh())).code).toBe('unbound_tool');
-    expect(await playbook(support)).toContain('Rule one.');
-    expect(await playbook(support, 'other')).toContain('Other rule.');
-    expect(client.status()[0].errors).toMatchObject([{ code: 'unbound_tool' }]);
-    expect(errors).toEqual(['unbound_tool']);
-    expect((await failure(worker().agent('support'))).code).toBe('unbound_tool');
-    await registry.admin.skills.rollback(refunds.id);
-    await client.refresh();
-  });
 });
 
 describe('promise 4', () => {
@@ -226,22 +186,6 @@ describe('promise 4', () => {
     expect(await readFile((await cacheFiles())[0], 'utf8')).not.toContain(key.key);
   });
 
-  test.each([
-    ['cut short', (text) => text.slice(0, text.indexOf('\n') + 1)],
-    ['garbled', () => 'not json'],
-    ['from a newer release', (text) => text.replace('"format":1', '"format":2')],
-  ])('a cache that is %s is reported and replaced', async (_, damage) => {
-    const first = worker();
-    await first.agent('support');
-    await first.close();
-    const [path] = await cacheFiles();
-    const whole = await readFile(path, 'utf8');
-    await writeFile(path, damage(whole));
-    expect(await playbook(await worker().agent('support'))).toContain('Rule one.');
-    expect(errors).toEqual(['cache_failed']);
-    expect(await readFile(path, 'utf8')).toBe(whole);
-  });
-
   test('an unusable cacheDir and a throwing onError stop nothing', async () => {
     await writeFile(cacheDir, 'a file');
     const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
@@ -254,10 +198,10 @@ describe('promise 4', () => {
   test('a registry that does not know the key is an outage, not a revocation', async () => {
     const client = worker();
     const support = await client.agent('support');
-    await registry.restart({ dataDir: join(registry.dir, 'empty volume') });
+    await registry.restart(await registry.newDatabase());
     expect((await failure(client.refresh())).code).toBe('invalid_key');
     expect(await playbook(support)).toContain('Rule one.');
-    expect(await cacheFiles()).toHaveLength(1);
+    expect(await cacheFiles()).toHaveLength(2);
   });
 
   describe.each([

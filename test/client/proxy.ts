@@ -11,6 +11,11 @@ type Intercept = (request: IncomingMessage, response: ServerResponse) => unknown
 export async function startProxy(target: string) {
   const proxy = {
     url: '',
+    target,
+    /** Bytes of the answers' bodies. */
+    received: 0,
+    /** Gives what to pass on for a piece of an answer. */
+    rewrite: (chunk: string, _path: string) => chunk,
     seen: [] as { path: string; body: string }[],
     intercept: (() => false) as Intercept,
   };
@@ -19,11 +24,17 @@ export async function startProxy(target: string) {
     const body = await text(incoming);
     proxy.seen.push({ path, body });
     if (await proxy.intercept(incoming, response)) return;
-    request(target + path, { method, headers, agent: false }, (answer) =>
-      answer.pipe(response.writeHead(answer.statusCode as number, answer.headers)),
-    )
-      .on('error', () => response.destroy())
-      .end(body);
+    const onward = request(proxy.target + path, { method, headers, agent: false }, (answer) => {
+      response.writeHead(answer.statusCode as number, answer.headers);
+      answer.setEncoding('latin1').on('data', (chunk: string) => {
+        const passed = proxy.rewrite(chunk, path);
+        proxy.received += passed.length;
+        response.write(passed, 'latin1');
+      });
+      answer.on('end', () => response.end()).on('error', () => response.destroy());
+    });
+    onward.on('error', () => response.destroy()).end(body);
+    response.on('close', () => onward.destroy());
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   proxy.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;

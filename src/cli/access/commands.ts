@@ -34,10 +34,15 @@ function addKeyCommands(keys: Command, run: Runner): void {
     .description('create a key, and show it once')
     .argument('<name>', 'the person or service that holds it; history shows this name')
     .addOption(new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory())
+    .option('--preview', "for staging: this worker key's agents run the latest version of each skill")
     .addHelpText('after', ROLE_HELP)
     .addHelpText(
       'after',
-      examples('keys create maria --role publisher', 'keys create chat-server --role worker --json'),
+      examples(
+        'keys create maria --role publisher',
+        'keys create chat-server --role worker --json',
+        'keys create staging --role worker --preview',
+      ),
     )
     .action(run(async () => (await import('./keys.js')).createKey));
   keys

@@ -2,14 +2,23 @@ import { RegistryError, type Role } from '../../client/index.js';
 import { SkillcueError } from '../../core/errors.js';
 import type { Context } from '../command.js';
 import { allRows, connect } from '../local/connect.js';
+import { usageError } from '../terminal/failure.js';
 import { formatTime, table } from '../terminal/format.js';
 import type { Report } from '../terminal/terminal.js';
 
-export async function createKey(context: Context, name: string, { role }: { role: Role }): Promise<Report> {
-  const created = await connect(context).keys.create({ name, role });
+export async function createKey(
+  context: Context,
+  name: string,
+  { role, preview }: { role: Role; preview?: boolean },
+): Promise<Report> {
+  if (preview && role !== 'worker') throw usageError('--preview goes with --role worker.');
+  const created = await connect(context).keys.create({ name, role, preview });
   return {
     json: created,
-    lines: secretLines(`Created the ${role} key "${name}" (${created.id}).`, created.key),
+    lines: secretLines(
+      `Created the ${preview ? 'preview ' : ''}${role} key "${name}" (${created.id}).`,
+      created.key,
+    ),
   };
 }
 
@@ -20,9 +29,9 @@ export function secretLines(news: string, secret: string): Report['lines'] {
 
 export async function listKeys(context: Context): Promise<Report> {
   const keys = await allRows(connect(context).keys.list);
-  const rows = keys.map(({ name, role, id, created_by, created_at, revoked_at }) => [
+  const rows = keys.map(({ name, role, preview, id, created_by, created_at, revoked_at }) => [
     name,
-    role,
+    preview ? `${role} (preview)` : role,
     id,
     `${formatTime(created_at)} by ${created_by}`,
     revoked_at ? formatTime(revoked_at) : '-',

@@ -1,5 +1,6 @@
 import http from 'node:http';
 import https from 'node:https';
+import type { Socket } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { SkillcueError } from '../../core/errors.js';
 import { RegistryError } from '../registry-error.js';
@@ -8,7 +9,7 @@ export interface Exchange {
   method: string;
   path: string;
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Uint8Array;
   timeoutMs: number;
   /** Lets the process exit while the answer is awaited. */
   background?: boolean;
@@ -17,11 +18,15 @@ export interface Exchange {
 export interface Reply {
   status: number;
   etag: string | undefined;
+  /** `NaN` if the answer names no time. */
+  retryAfterMs: number;
   bytes: Buffer;
 }
 
 /** Below the registry's own keep-alive time, so that it never closes a socket as we reuse it. */
 const IDLE_SOCKET_MS = 30_000;
+/** A connection attempt holds the process even when its socket does not, so a background one is kept short. */
+const BACKGROUND_CONNECT_MS = 3000;
 
 /** HTTP to one registry. It uses `node:http` because `fetch` cannot release its hold on the process. */
 export class Connection {
@@ -38,17 +43,35 @@ export class Connection {
     this.#assertOpen();
     const signal = AbortSignal.timeout(exchange.timeoutMs);
     try {
-      const response = await this.#request(exchange, signal);
-      return { status: response.statusCode ?? 0, etag: response.headers.etag, bytes: await buffer(response) };
+      return await replyOf(await this.#request(exchange, signal));
     } catch (cause) {
-      this.#assertOpen();
-      if (signal.aborted) {
-        const detail = `The registry at ${this.url} did not answer within ${exchange.timeoutMs} ms.`;
-        throw new RegistryError('registry_timeout', detail, { cause });
+      throw this.#failure(cause, signal, `did not answer within ${exchange.timeoutMs} ms`);
+    }
+  }
+
+  /**
+   * The text of a 200 answer as it arrives. Here `timeoutMs` limits each silence. Any other
+   * answer is given whole, as the return value.
+   */
+  async *stream(exchange: Exchange): AsyncGenerator<string, Reply | undefined> {
+    this.#assertOpen();
+    const silence = new AbortController();
+    const watch = () => setTimeout(() => silence.abort(), exchange.timeoutMs).unref();
+    let timer = watch();
+    try {
+      const response = await this.#request(exchange, silence.signal);
+      if (response.statusCode !== 200) return await replyOf(response);
+      for await (const text of response.setEncoding('utf8')) {
+        // The time that the reader takes is not the registry's silence.
+        clearTimeout(timer);
+        yield text;
+        timer = watch();
       }
-      const { code, message } = cause as NodeJS.ErrnoException;
-      const detail = `Cannot reach the registry at ${this.url} (${code ?? message}).`;
-      throw new RegistryError('registry_unreachable', detail, { cause });
+      return undefined;
+    } catch (cause) {
+      throw this.#failure(cause, silence.signal, `sent nothing on its stream for ${exchange.timeoutMs} ms`);
+    } finally {
+      clearTimeout(timer);
     }
   }
 
@@ -61,7 +84,7 @@ export class Connection {
     const { method, path, headers, body, background } = exchange;
     return new Promise((resolve, reject) => {
       const request = this.#protocol.request(this.url + path, { method, headers, signal, agent: this.#pool });
-      if (background) request.on('socket', (socket) => socket.unref());
+      if (background) request.on('socket', release);
       request.on('response', resolve).on('error', (error: NodeJS.ErrnoException) => {
         // A pooled socket may have died unnoticed. Only a read is safe to send twice.
         const stale = request.reusedSocket && error.code === 'ECONNRESET' && method === 'GET';
@@ -72,7 +95,33 @@ export class Connection {
     });
   }
 
+  #failure(cause: unknown, timeout: AbortSignal, silence: string): RegistryError {
+    this.#assertOpen();
+    if (timeout.aborted)
+      return new RegistryError('registry_timeout', `The registry at ${this.url} ${silence}.`, { cause });
+    const { code, message } = cause as NodeJS.ErrnoException;
+    const detail = `Cannot reach the registry at ${this.url} (${code ?? message}).`;
+    return new RegistryError('registry_unreachable', detail, { cause });
+  }
+
   #assertOpen(): void {
     if (this.#closed) throw new SkillcueError('client_closed', 'This client has been closed.');
   }
+}
+
+async function replyOf(response: http.IncomingMessage): Promise<Reply> {
+  const { etag, 'retry-after': seconds } = response.headers;
+  return {
+    status: response.statusCode ?? 0,
+    etag,
+    retryAfterMs: Number(seconds) * 1000,
+    bytes: await buffer(response),
+  };
+}
+
+function release(socket: Socket): void {
+  socket.unref();
+  if (!socket.connecting) return;
+  const giveUp = () => socket.connecting && socket.destroy(new Error('no connection was made in time'));
+  setTimeout(giveUp, BACKGROUND_CONNECT_MS).unref();
 }

@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { problemSchema } from '../../protocol/problems.js';
 import type { AnswerOf, BodyOf, QueryOf, Route } from '../../protocol/routes/route.js';
 import { RegistryError } from '../registry-error.js';
-import type { Connection, Reply } from './connection.js';
+import type { Connection, Exchange, Reply } from './connection.js';
+import { eventData } from './event-data.js';
 
 export interface WriteOptions {
   /** The `etag` of the record as you last saw it. If it has changed since, the call fails with a 412. */
@@ -13,10 +15,14 @@ interface Call<R extends Route> extends WriteOptions {
   version?: string | number;
   query?: QueryOf<R>;
   body?: BodyOf<R>;
+  /** For a route with a `rawBody`. */
+  bytes?: Uint8Array;
   ifNoneMatch?: string;
   timeoutMs?: number;
   background?: boolean;
 }
+
+const MAX_TRIES = 4;
 
 /** Turns a route and its inputs into a request, and the reply into an answer or a `RegistryError`. */
 export class Transport {
@@ -37,22 +43,20 @@ export class Transport {
   }
 
   async send<R extends Route>(route: R, call: Call<R>): Promise<Reply> {
-    const reply = await this.#connection.send({
-      method: route.method,
-      path: pathOf(route, call),
-      headers: {
-        authorization: `Bearer ${this.#apiKey}`,
-        ...(call.body && { 'content-type': 'application/json' }),
-        ...(call.ifMatch !== undefined && { 'if-match': call.ifMatch }),
-        ...(call.ifNoneMatch !== undefined && { 'if-none-match': call.ifNoneMatch }),
-      },
-      body: call.body && JSON.stringify(call.body),
-      timeoutMs: call.timeoutMs ?? this.timeoutMs,
-      background: call.background,
-    });
+    const exchange = this.#exchange(route, call);
+    let reply = await this.#connection.send(exchange);
+    // A 429 has changed nothing, so any call can be repeated. A live agent has a backoff of its own.
+    for (let tries = 1; tries < MAX_TRIES && !call.background && isWorthWaiting(reply, exchange); tries++) {
+      await sleep(reply.retryAfterMs);
+      reply = await this.#connection.send(exchange);
+    }
     if (reply.status === (route.status ?? 200) || (reply.status === 304 && call.ifNoneMatch)) return reply;
-    const { data: problem } = problemSchema.safeParse(parseJson(reply.bytes));
-    throw problem ? new RegistryError(problem.code, problem.detail, problem) : this.#unexpected(reply);
+    throw this.#refusal(reply);
+  }
+
+  /** The `data` of each server-sent event. `timeoutMs` limits each silence. */
+  events<R extends Route>(route: R, call: Call<R>): AsyncGenerator<string> {
+    return eventData(this.#stream(route, call));
   }
 
   answer<R extends Route>(route: R, reply: Reply): AnswerOf<R> {
@@ -63,10 +67,41 @@ export class Transport {
     return (route.tagged ? { ...(answer as object), etag: reply.etag ?? '' } : answer) as AnswerOf<R>;
   }
 
+  async *#stream<R extends Route>(route: R, call: Call<R>): AsyncGenerator<string> {
+    const refused = yield* this.#connection.stream(this.#exchange(route, call));
+    if (refused) throw this.#refusal(refused);
+  }
+
+  #exchange<R extends Route>(route: R, call: Call<R>): Exchange {
+    return {
+      method: route.method,
+      path: pathOf(route, call),
+      headers: {
+        authorization: `Bearer ${this.#apiKey}`,
+        ...(call.body && { 'content-type': 'application/json' }),
+        ...(call.bytes && { 'content-type': route.rawBody }),
+        ...(call.ifMatch !== undefined && { 'if-match': call.ifMatch }),
+        ...(call.ifNoneMatch !== undefined && { 'if-none-match': call.ifNoneMatch }),
+      },
+      body: call.bytes ?? (call.body && JSON.stringify(call.body)),
+      timeoutMs: call.timeoutMs ?? this.timeoutMs,
+      background: call.background,
+    };
+  }
+
+  #refusal(reply: Reply): RegistryError {
+    const { data: problem } = problemSchema.safeParse(parseJson(reply.bytes));
+    return problem ? new RegistryError(problem.code, problem.detail, problem) : this.#unexpected(reply);
+  }
+
   #unexpected({ status }: Reply): RegistryError {
     const detail = `The HTTP ${status} answer from ${this.#connection.url} is not a Skillcue registry's.`;
     return new RegistryError('unexpected_response', detail, { status });
   }
+}
+
+function isWorthWaiting({ status, retryAfterMs }: Reply, { timeoutMs }: Exchange): boolean {
+  return status === 429 && retryAfterMs <= timeoutMs / MAX_TRIES;
 }
 
 function pathOf<R extends Route>(route: R, call: Call<R>): string {

@@ -20,12 +20,10 @@ export function workerCalls(transport: Transport) {
     },
     /** The reads that live agents are made of. */
     sync: {
-      revision: (query: { after?: string; wait?: number } = {}) =>
-        transport.call(syncRoutes.revision, {
-          query,
-          timeoutMs: transport.timeoutMs + (query.wait ?? 0) * 1000,
-        }),
+      revision: () => transport.call(syncRoutes.revision),
       snapshot: (idOrName: string) => transport.call(syncRoutes.snapshot, { id: idOrName }),
+      changes: (idOrName: string, since: string) =>
+        transport.call(syncRoutes.changes, { id: idOrName, query: { since } }),
       versions: (ids: string[]) => transport.call(syncRoutes.versions, { body: { ids } }),
       texts: (sha256: string[]) => transport.call(syncRoutes.texts, { body: { sha256 } }),
     },

@@ -1,77 +1,111 @@
 import { batches } from '../../protocol/batches.js';
 import { API_LIMITS } from '../../protocol/limits.js';
-import type { Tagged } from '../../protocol/routes/route.js';
+import { amend, type Manifest, manifestOf } from '../../protocol/manifest.js';
 import { syncRoutes } from '../../protocol/routes/sync-routes.js';
-import type { FileEntry } from '../../protocol/skill-files.js';
 import type { SkillVersion } from '../../protocol/skills.js';
-import type { Snapshot } from '../../protocol/sync.js';
+import { agentHeadSchema, type Position, type Update } from '../../protocol/sync.js';
 import type { Transport } from '../api/transport.js';
 import { RegistryError } from '../registry-error.js';
+import { type Bundle, textFilesOf, type WholeVersion, withTexts } from './bundle.js';
 
-/** A snapshot with every version and text file that it names: all that a turn can need. */
-export interface Bundle {
-  snapshot: Tagged<Snapshot>;
-  versions: Map<string, SkillVersion>;
-  /** By SHA-256. */
-  texts: Map<string, string>;
+const background = true;
+
+/**
+ * The agent as it is now, fetching only what `held` lacks. Gives `held` itself if nothing has changed.
+ * `timeoutMs` is for the question whether anything has.
+ */
+export async function download(
+  transport: Transport,
+  id: string,
+  held?: Bundle,
+  timeoutMs?: number,
+): Promise<Bundle> {
+  if (held) {
+    const question = {
+      id,
+      query: { since: held.cursor },
+      ifNoneMatch: `"${held.digest}"`,
+      timeoutMs,
+      background,
+    };
+    const reply = await transport.send(syncRoutes.changes, question);
+    if (reply.status === 304) return held;
+    const next = await advance(transport, held, transport.answer(syncRoutes.changes, reply));
+    if (next) return next;
+  }
+  const snapshot = await transport.call(syncRoutes.snapshot, { id, background });
+  const manifest = manifestOf(agentHeadSchema.parse(snapshot), snapshot.skills);
+  if (manifest.digest !== snapshot.digest) throw incomplete();
+  return complete(transport, manifest, snapshot, held, []);
 }
 
-/** The agent as it is now, fetching only what `held` lacks. Gives `held` itself if nothing has changed. */
-export async function download(transport: Transport, idOrName: string, held?: Bundle): Promise<Bundle> {
-  const reply = await transport.send(syncRoutes.snapshot, { id: idOrName, ifNoneMatch: held?.snapshot.etag });
-  if (held && reply.status === 304) return held;
-  const snapshot = transport.answer(syncRoutes.snapshot, reply);
+/** Undefined unless the update's changes turn `held` into exactly the snapshot that the registry has. */
+export async function advance(
+  transport: Transport,
+  held: Bundle,
+  update: Update,
+): Promise<Bundle | undefined> {
+  if (!update.changes) return undefined;
+  const manifest = amend(held, update.changes);
+  if (manifest.digest !== update.digest) return undefined;
+  return complete(transport, manifest, update, held, update.changes.versions);
+}
 
-  const versions = new Map<string, SkillVersion>();
-  const versionIds = snapshot.skills.map((skill) => skill.version_id);
-  for (const ids of batches(carryOver(versionIds, held?.versions, versions), API_LIMITS.batchSize)) {
-    const { data } = await transport.call(syncRoutes.versions, { body: { ids } });
-    for (const version of data) versions.set(version.id, version);
+async function complete(
+  transport: Transport,
+  manifest: Manifest,
+  { revision, cursor }: Position,
+  held: Bundle | undefined,
+  sent: SkillVersion[],
+): Promise<Bundle> {
+  const versions = new Map<string, WholeVersion>();
+  const missing: string[] = [];
+  for (const { version_id } of manifest.entries.values()) {
+    const known = held?.versions.get(version_id);
+    if (known) versions.set(version_id, known);
+    else missing.push(version_id);
   }
 
+  const fetched = new Map(sent.map((version) => [version.id, version]));
+  for (const ids of batches(
+    missing.filter((id) => !fetched.has(id)),
+    API_LIMITS.batchSize,
+  )) {
+    const { data } = await transport.call(syncRoutes.versions, { body: { ids }, background });
+    for (const version of data) fetched.set(version.id, version);
+  }
+  const texts = await textsOf(transport, [...fetched.values()], held);
+  for (const id of missing) {
+    const version = fetched.get(id);
+    const whole = version && withTexts(version, texts);
+    if (!whole) throw incomplete();
+    versions.set(id, whole);
+  }
+  return { ...manifest, revision, cursor, versions };
+}
+
+async function textsOf(
+  transport: Transport,
+  versions: SkillVersion[],
+  held?: Bundle,
+): Promise<Map<string, string>> {
+  const sizes = new Map(versions.flatMap(textFilesOf).map((file) => [file.sha256, file.size]));
   const texts = new Map<string, string>();
-  const sizes = new Map(textFilesOf(versions).map((file) => [file.sha256, file.size]));
-  for (const sha256 of batchesBySize(carryOver([...sizes.keys()], held?.texts, texts), sizes)) {
-    const { data } = await transport.call(syncRoutes.texts, { body: { sha256 } });
+  if (sizes.size === 0) return texts;
+  for (const known of held?.versions.values() ?? []) {
+    for (const [sha256, text] of known.texts) if (sizes.delete(sha256)) texts.set(sha256, text);
+  }
+  for (const sha256 of batchesBySize(sizes)) {
+    const { data } = await transport.call(syncRoutes.texts, { body: { sha256 }, background });
     for (const file of data) texts.set(file.sha256, file.text);
   }
-
-  const bundle = { snapshot, versions, texts };
-  if (isWhole(bundle)) return bundle;
-  throw new RegistryError('unexpected_response', 'The registry left out part of what its snapshot names.');
+  return texts;
 }
 
-export function isWhole({ snapshot, versions, texts }: Bundle): boolean {
-  return (
-    snapshot.skills.every((skill) => versions.has(skill.version_id)) &&
-    textFilesOf(versions).every((file) => texts.has(file.sha256))
-  );
-}
-
-function textFilesOf(versions: Bundle['versions']): FileEntry[] {
-  return [...versions.values()].flatMap((version) => version.files.filter((file) => !file.binary));
-}
-
-/** Copies the wanted entries that `from` has, and gives the keys that it lacks. */
-function carryOver<Value>(
-  wanted: string[],
-  from: Map<string, Value> | undefined,
-  to: Map<string, Value>,
-): string[] {
-  const missing: string[] = [];
-  for (const key of wanted) {
-    const value = from?.get(key);
-    if (value === undefined) missing.push(key);
-    else to.set(key, value);
-  }
-  return missing;
-}
-
-function* batchesBySize(digests: string[], sizes: Map<string, number>): Generator<string[]> {
+function* batchesBySize(sizes: Map<string, number>): Generator<string[]> {
   let batch: string[] = [];
   let bytes = 0;
-  for (const sha256 of digests) {
-    const size = sizes.get(sha256) ?? 0;
+  for (const [sha256, size] of sizes) {
     if (batch.length === API_LIMITS.batchSize || bytes + size > API_LIMITS.batchFileBytes) {
       yield batch;
       batch = [];
@@ -81,4 +115,8 @@ function* batchesBySize(digests: string[], sizes: Map<string, number>): Generato
     bytes += size;
   }
   if (batch.length > 0) yield batch;
+}
+
+function incomplete(): RegistryError {
+  return new RegistryError('unexpected_response', 'The registry left out part of what its snapshot names.');
 }

@@ -1,175 +1,207 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Agent } from '../../core/agent/agent.js';
-import type { AgentOptions } from '../../core/agent/agent-options.js';
-import { createLiveAgent, type LiveAgent } from '../../core/agent/live-agent.js';
+import type { RefusedSkill } from '../../core/agent/live-agent.js';
 import { SkillcueError } from '../../core/errors.js';
+import { parseJson } from '../../core/values.js';
 import { syncRoutes } from '../../protocol/routes/sync-routes.js';
+import { updateSchema } from '../../protocol/sync.js';
+import { WORKER_LIMITS } from '../../protocol/workers.js';
 import type { Transport } from '../api/transport.js';
-import type { Bundle } from './download.js';
+import type { Bundle, LastGood } from './bundle.js';
+import type { Saved } from './cached-agent.js';
 import { isFinal, type Mirror } from './mirror.js';
-import type { WorkerSkills } from './worker-skills.js';
-
-/** The system prompt is the registry's. `skills` are added to the registry's own. */
-export type RegistryAgentOptions = Omit<AgentOptions, 'systemPrompt'>;
+import type { Presence } from './presence.js';
 
 export interface AgentStatus {
   agentId: string;
   name: string;
   /** The number of the agent's version. */
   version: number;
+  /** The model and the webhook tools that the version names for hosted chat. The client uses neither. */
+  model: string | null;
+  tools: readonly string[];
   /** `'stale'`: serving its last snapshot, out of touch with the registry. `'ended'`: deleted, or key revoked. */
   state: 'current' | 'stale' | 'ended';
   /** When the registry last confirmed the snapshot. */
   syncedAt: Date;
   /** 0 while current; otherwise the time since `syncedAt`. */
   staleMs: number;
-  /** Why it is stale or ended, then each skill that this worker cannot build. */
+  /** Why it is stale or ended, then each skill that this worker cannot run. */
   errors: SkillcueError[];
 }
 
-export interface FollowerParts {
+/** What a follower keeps current. */
+export interface Consumer {
+  readonly lastGood: LastGood;
+  readonly problems: RefusedSkill[];
+  /** The first call has what the process before this one ran, if the cache held it. */
+  apply(bundle: Bundle, cached?: Saved): void;
+  end(reason: SkillcueError): void;
+}
+
+interface Parts {
   transport: Transport;
   mirror: Mirror;
-  skills: WorkerSkills;
+  consumer: Consumer;
+  presence: Presence | undefined;
+  heartbeatMs: number;
   report(error: SkillcueError): void;
   /** Aborted when the client closes. */
   closed: AbortSignal;
 }
 
-/** Under the idle limit of common proxies. */
-const POLL_SECONDS = 25;
-/** Between polls, so that a burst of publishes costs a few syncs rather than one each. */
-const PAUSE_MS = 100;
-const MAX_RETRY_MS = 5000;
+const RETRY_MS = { min: 100, max: 5000 };
+/** A stream that lasts this long starts the backoff afresh. A start waits no longer for its first event. */
+const SOUND_STREAM_MS = 1000;
 
-/** Keeps one live agent in step with the registry. */
+/** Keeps one agent in step with the registry. None of its timers or sockets keeps the process alive. */
 export class Follower {
-  readonly #parts: FollowerParts;
-  readonly #codeSkills: NonNullable<AgentOptions['skills']>;
-  readonly #live: LiveAgent;
+  readonly #parts: Parts;
   #applied: Bundle;
   #fault: SkillcueError | undefined;
-  #buildErrors: SkillcueError[] = [];
+  #streamId: string | null = null;
   #queue: Promise<unknown> = Promise.resolve();
-  #nextSync: Promise<void> | undefined;
+  #nextPull: Promise<void> | undefined;
 
-  static async start(parts: FollowerParts, options: RegistryAgentOptions): Promise<Follower> {
-    const outage = await parts.mirror.open();
-    const follower = new Follower(parts, options);
+  static async start(parts: Parts): Promise<Follower> {
+    const { cached, outage } = await parts.mirror.open();
+    parts.consumer.apply(parts.mirror.bundle, cached);
+    const follower = new Follower(parts);
     if (outage) await follower.#fail(outage);
-    else await parts.mirror.persist();
-    void follower.#follow();
+    else follower.#confirm();
+    // The first report names the stream, so that even a short script stops counting soon after it exits.
+    const listening = new Promise<void>((resolve) => void follower.#follow(resolve));
+    if (!outage) {
+      await Promise.race([listening, sleep(SOUND_STREAM_MS, undefined, { ref: false })]);
+      await Promise.all([parts.presence?.flush(), parts.mirror.saved()]);
+    }
     return follower;
   }
 
-  private constructor(parts: FollowerParts, options: RegistryAgentOptions) {
+  private constructor(parts: Parts) {
     this.#parts = parts;
-    this.#codeSkills = options.skills ?? [];
-    this.#applied = parts.mirror.bundle as Bundle;
-    this.#live = createLiveAgent({ ...options, delivery: options.delivery ?? 'result', ...this.#content() });
-  }
-
-  get agent(): Agent {
-    return this.#live.agent;
+    this.#applied = parts.mirror.bundle;
+    if (parts.closed.aborted) parts.presence?.stop();
   }
 
   status(): AgentStatus {
-    const { agent_id, name, version } = this.#applied.snapshot;
-    const { syncedAt } = this.#parts.mirror;
-    const state = this.#ended ? 'ended' : this.#fault || this.#parts.closed.aborted ? 'stale' : 'current';
+    const { agent_id, name, version, model, tools } = this.#applied.head;
+    const { mirror, consumer, closed } = this.#parts;
+    const { syncedAt } = mirror;
+    const state = this.#ended ? 'ended' : this.#fault || closed.aborted ? 'stale' : 'current';
     const staleMs = state === 'current' ? 0 : Math.max(0, Date.now() - syncedAt.getTime());
-    const errors = [...(this.#fault ? [this.#fault] : []), ...this.#buildErrors];
-    return { agentId: agent_id, name, version, state, syncedAt, staleMs, errors };
+    const errors = [...(this.#fault ? [this.#fault] : []), ...consumer.problems.map(({ error }) => error)];
+    return { agentId: agent_id, name, version, model, tools: [...tools], state, syncedAt, staleMs, errors };
   }
 
-  /** Syncs, and gives what keeps this worker from having all that was published. A deletion is no such thing. */
+  /** Pulls, and gives what keeps this worker from having all that was published. A deletion is no such thing. */
   async refresh(): Promise<SkillcueError[]> {
-    await this.#sync();
-    return this.#fault?.code === 'agent_deleted' ? [] : this.status().errors;
+    await this.#pull();
+    const errors = this.#fault?.code === 'agent_deleted' ? [] : this.status().errors;
+    await Promise.all([this.#parts.presence?.flushNews(), this.#parts.mirror.saved()]);
+    return errors;
+  }
+
+  /** Says goodbye, unless the registry is out of reach. */
+  async leave(): Promise<void> {
+    if (this.#fault) this.#parts.presence?.stop();
+    await this.#parts.presence?.leave();
   }
 
   /** Resolves once no sync or cache write is under way. */
   async settled(): Promise<void> {
     await this.#queue;
+    await this.#parts.mirror.saved();
   }
 
   get #ended(): boolean {
     return this.#fault !== undefined && isFinal(this.#fault);
   }
 
-  /** Neither the poll nor the pause keeps the process alive. */
-  async #follow(): Promise<void> {
-    const { transport, mirror, closed } = this.#parts;
-    let retryMs = PAUSE_MS;
-    while (!this.#ended && !closed.aborted) {
-      const after = this.#fault ? undefined : mirror.stamp;
-      try {
-        const { stamp } = await transport.call(syncRoutes.revision, {
-          query: { after, wait: POLL_SECONDS },
-          timeoutMs: transport.timeoutMs + (after ? POLL_SECONDS * 1000 : 0),
-          background: true,
-        });
-        await (stamp === mirror.stamp && !this.#fault ? this.#enqueue(() => this.#confirm()) : this.#sync());
-      } catch (error) {
-        await this.#enqueue(() => this.#fail(error));
-      }
-      retryMs = this.#fault ? Math.min(retryMs * 2, MAX_RETRY_MS) : PAUSE_MS;
+  get #silenceMs(): number {
+    return this.#parts.heartbeatMs * WORKER_LIMITS.missedHeartbeats;
+  }
+
+  /** Each round listens and then pulls, so a worker that cannot keep a stream open is left polling. */
+  async #follow(onListening: () => void): Promise<void> {
+    let retryMs = RETRY_MS.min;
+    while (!this.#ended && !this.#parts.closed.aborted) {
+      const start = performance.now();
+      if (!this.#fault) await this.#listen(onListening);
+      onListening();
+      const wasSound = performance.now() - start >= SOUND_STREAM_MS;
+      retryMs = wasSound ? RETRY_MS.min : Math.min(retryMs * 2, RETRY_MS.max);
       await sleep(retryMs * (0.5 + Math.random() / 2), undefined, { ref: false });
+      await this.#pull();
     }
   }
 
-  /** One at a time, so that snapshots apply in order. Callers share a sync only if it has not begun. */
-  #sync(): Promise<void> {
-    this.#nextSync ??= this.#enqueue(async () => {
-      this.#nextSync = undefined;
-      await this.#parts.mirror.pull();
-      this.#fault = undefined;
-      this.#apply();
-      await this.#parts.mirror.persist();
-    });
-    return this.#nextSync;
+  async #listen(onListening: () => void): Promise<void> {
+    const { transport, mirror, heartbeatMs } = this.#parts;
+    const query = { heartbeat_ms: heartbeatMs, stream_id: randomUUID() };
+    const call = { id: this.#applied.head.agent_id, query, timeoutMs: this.#silenceMs, background: true };
+    try {
+      for await (const data of transport.events(syncRoutes.events, call)) {
+        const { data: update } = updateSchema.safeParse(parseJson(data));
+        this.#streamId = query.stream_id;
+        await this.#enqueue(async () => {
+          if (!update || !(await mirror.take(update))) await mirror.pull(this.#silenceMs);
+        });
+        onListening();
+        if (this.#fault) return;
+      }
+    } catch (error) {
+      // A stream that breaks is no outage, if the pull that follows gets through. Silence has been one already.
+      if ((error as SkillcueError).code === 'registry_timeout')
+        await this.#enqueue(() => Promise.reject(error));
+    }
   }
 
-  #enqueue(job: () => Promise<void>): Promise<void> {
-    const done = this.#queue.then(() =>
-      this.#ended ? undefined : job().catch((error) => this.#fail(error)),
-    );
+  /** Callers share a pull only if it has not begun. */
+  #pull(): Promise<void> {
+    this.#nextPull ??= this.#enqueue(() => {
+      this.#nextPull = undefined;
+      return this.#parts.mirror.pull(this.#silenceMs);
+    });
+    return this.#nextPull;
+  }
+
+  /** One sync at a time, so that snapshots apply in order. */
+  #enqueue(sync: () => Promise<void>): Promise<void> {
+    const done = this.#queue.then(async () => {
+      if (this.#ended) return;
+      try {
+        await sync();
+        this.#confirm();
+      } catch (error) {
+        await this.#fail(error);
+      }
+    });
     this.#queue = done;
     return done;
   }
 
-  #apply(): void {
-    const bundle = this.#parts.mirror.bundle as Bundle;
-    if (bundle === this.#applied) return;
-    this.#applied = bundle;
-    const known = new Set(this.#buildErrors.map((error) => error.message));
-    this.#buildErrors = this.#live.update(this.#content()).map(({ error }) => error);
-    for (const error of this.#buildErrors) if (!known.has(error.message)) this.#parts.report(error);
-  }
-
-  async #confirm(): Promise<void> {
-    if (this.#fault) return;
-    this.#parts.mirror.syncedAt = new Date();
-    await this.#parts.mirror.persist();
+  #confirm(): void {
+    const { mirror, consumer, presence } = this.#parts;
+    if (mirror.bundle.digest !== this.#applied.digest) consumer.apply(mirror.bundle);
+    this.#applied = mirror.bundle;
+    this.#fault = undefined;
+    mirror.save(consumer.lastGood);
+    presence?.note(mirror.bundle, consumer.problems, this.#streamId);
   }
 
   async #fail(cause: unknown): Promise<void> {
+    const { mirror, consumer, presence, closed, report } = this.#parts;
     const error = SkillcueError.isInstance(cause)
       ? cause
       : new SkillcueError('sync_failed', String(cause), { cause });
-    const isNews = error.code !== this.#fault?.code && !this.#parts.closed.aborted;
+    const isNews = error.code !== this.#fault?.code && !closed.aborted;
     this.#fault = error;
     if (isFinal(error)) {
-      this.#live.close(error);
-      await this.#parts.mirror.erase(error);
+      consumer.end(error);
+      presence?.stop();
+      await mirror.erase(error);
     }
-    if (isNews) this.#parts.report(error);
-  }
-
-  #content(): Pick<Required<AgentOptions>, 'systemPrompt' | 'skills'> {
-    return {
-      systemPrompt: this.#applied.snapshot.system_prompt,
-      skills: [...this.#codeSkills, ...this.#parts.skills.of(this.#applied)],
-    };
+    if (isNews) report(error);
   }
 }

@@ -1,9 +1,12 @@
 import type { SkillcueError } from '../../core/errors.js';
-import { syncRoutes } from '../../protocol/routes/sync-routes.js';
+import { sharedRuns } from '../../protocol/shared-runs.js';
+import type { Update } from '../../protocol/sync.js';
 import type { Transport } from '../api/transport.js';
 import { RegistryError } from '../registry-error.js';
+import type { Bundle, LastGood } from './bundle.js';
+import type { Saved } from './cached-agent.js';
 import type { DiskCache } from './disk-cache.js';
-import { type Bundle, download } from './download.js';
+import { advance, download } from './download.js';
 
 /** With a cached snapshot in hand, a silent registry holds up a start for no longer than this. */
 const CACHED_START_TIMEOUT_MS = 3000;
@@ -16,13 +19,14 @@ export function isFinal(error: SkillcueError): boolean {
   return error.code === 'agent_deleted' || error.code === 'key_revoked';
 }
 
-/** One agent's bundle, in memory and on disk. Run one method at a time. */
+/** One agent's bundle, in memory and on disk. Run one of `open`, `pull` and `take` at a time. */
 export class Mirror {
-  /** The organization's stamp from just before the last download. Unset while that is in doubt. */
-  stamp: string | undefined;
+  /** Set by `open`. */
+  bundle!: Bundle;
   syncedAt = new Date(0);
-  bundle: Bundle | undefined;
-  #onDisk: Bundle | undefined;
+  #unsaved: Saved | undefined;
+  #saving: Promise<void> = Promise.resolve();
+  readonly #write = sharedRuns(async () => this.#unsaved && this.cache?.write(this.idOrName, this.#unsaved));
 
   constructor(
     private readonly transport: Transport,
@@ -30,45 +34,63 @@ export class Mirror {
     private readonly idOrName: string,
   ) {}
 
-  /** Loads the first bundle. If it had to come from the cache, gives the reason. */
-  async open(): Promise<SkillcueError | undefined> {
+  /** Loads the first bundle. Gives what the cache held and, if the bundle had to come from there, the reason. */
+  async open(): Promise<{ cached?: Saved; outage?: SkillcueError }> {
     const cached = await this.cache?.read(this.idOrName);
-    if (cached) [this.bundle, this.#onDisk, this.syncedAt] = [cached.bundle, cached.bundle, cached.syncedAt];
+    if (cached) [this.bundle, this.syncedAt] = [cached.bundle, cached.syncedAt];
     try {
-      await this.#pull(this.idOrName, cached && Math.min(CACHED_START_TIMEOUT_MS, this.transport.timeoutMs));
-      return undefined;
+      await this.#pull(this.idOrName, CACHED_START_TIMEOUT_MS);
+      return { cached };
     } catch (error) {
       if (!(error instanceof RegistryError)) throw error;
       if (isFinal(error)) await this.erase(error);
-      else if (cached) return error;
+      else if (cached) return { cached, outage: error };
       throw error;
     }
   }
 
   /** By id, so that a new agent with a deleted one's name never takes its place. */
-  pull(): Promise<void> {
-    return this.#pull(this.bundle?.snapshot.agent_id ?? this.idOrName);
+  pull(timeoutMs: number): Promise<void> {
+    return this.#pull(this.bundle.head.agent_id, timeoutMs);
   }
 
-  async persist(): Promise<void> {
-    const { cache, bundle, idOrName } = this;
-    if (!cache || !bundle) return;
-    if (bundle === this.#onDisk && (await cache.touch(idOrName, this.syncedAt))) return;
-    if (await cache.write(idOrName, bundle)) this.#onDisk = bundle;
+  /** Applies a pushed update. Gives false if only a pull can tell what is current. */
+  async take(update: Update): Promise<boolean> {
+    const { bundle } = this;
+    const asOf = new Date();
+    // An event can be older than what a pull has brought meanwhile, and must not take the worker back.
+    const isNewer = update.revision > bundle.revision;
+    if (update.digest !== bundle.digest) {
+      const next = isNewer && (await advance(this.transport, bundle, update));
+      if (!next) return false;
+      this.bundle = next;
+    } else if (isNewer) this.bundle = { ...bundle, revision: update.revision, cursor: update.cursor };
+    this.syncedAt = asOf;
+    return true;
+  }
+
+  /** In the background, so that a slow disk delays no publish. */
+  save(lastGood: LastGood): void {
+    if (!this.cache) return;
+    this.#unsaved = { bundle: this.bundle, lastGood, syncedAt: this.syncedAt };
+    this.#saving = this.#write();
+  }
+
+  saved(): Promise<void> {
+    return this.#saving;
   }
 
   async erase(reason: SkillcueError): Promise<void> {
+    this.#unsaved = undefined;
     if (reason.code === 'key_revoked') return this.cache?.erase();
-    const { agent_id = this.idOrName, name = this.idOrName } = this.bundle?.snapshot ?? {};
+    const { agent_id = this.idOrName, name = this.idOrName } = this.bundle?.head ?? {};
     for (const alias of new Set([agent_id, name])) await this.cache?.erase(alias);
   }
 
-  async #pull(idOrName: string, timeoutMs?: number): Promise<void> {
-    this.stamp = undefined;
+  async #pull(idOrName: string, timeoutMs: number): Promise<void> {
+    const { transport } = this;
     const asOf = new Date();
-    const { stamp } = await this.transport.call(syncRoutes.revision, { timeoutMs });
-    this.bundle = await download(this.transport, idOrName, this.bundle);
-    this.stamp = stamp;
+    this.bundle = await download(transport, idOrName, this.bundle, Math.min(timeoutMs, transport.timeoutMs));
     this.syncedAt = asOf;
   }
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { id, listOf, queryInteger, sha256 } from '../fields.js';
+import { id, listOf, queryInteger, sha256, text } from '../fields.js';
 import { API_LIMITS } from '../limits.js';
 import { skillVersionSchema } from '../skills.js';
-import { fileTextSchema, revisionSchema, snapshotSchema } from '../sync.js';
+import { fileTextSchema, revisionSchema, snapshotSchema, updateSchema } from '../sync.js';
+import { WORKER_LIMITS } from '../workers.js';
 import type { Route } from './route.js';
 
 export const syncRoutes = {
@@ -10,11 +11,7 @@ export const syncRoutes = {
     method: 'GET',
     path: '/v1/revision',
     role: 'reader',
-    summary: "The organization's revision, at once or as a long poll",
-    query: z.strictObject({
-      after: id.optional().describe('Hold the answer while the stamp is this one.'),
-      wait: queryInteger(0, API_LIMITS.waitSeconds).describe('For how many seconds at most.'),
-    }),
+    summary: "The organization's revision",
     response: revisionSchema,
   },
   snapshot: {
@@ -25,6 +22,31 @@ export const syncRoutes = {
     tagged: true,
     condition: 'If-None-Match',
     response: snapshotSchema,
+  },
+  changes: {
+    method: 'GET',
+    path: '/v1/agents/{id}/changes',
+    role: 'reader',
+    summary: "What has changed in the agent's snapshot",
+    query: z.strictObject({
+      since: text(WORKER_LIMITS.cursorLength)
+        .optional()
+        .describe('The cursor of the snapshot that you hold.'),
+    }),
+    tagged: true,
+    condition: 'If-None-Match',
+    response: updateSchema,
+  },
+  events: {
+    method: 'GET',
+    path: '/v1/agents/{id}/events',
+    role: 'reader',
+    summary: 'Server-sent events: an Update at once, at each change, and at each heartbeat',
+    query: z.strictObject({
+      heartbeat_ms: queryInteger(WORKER_LIMITS.heartbeatMs.min, WORKER_LIMITS.heartbeatMs.max),
+      stream_id: id.optional().describe("Ties the stream to a worker's report."),
+    }),
+    responseType: 'text/event-stream',
   },
   versions: {
     method: 'POST',

@@ -21,6 +21,7 @@ export const workerRoutes = {
     role: 'worker',
     summary: 'Say what a worker runs, under an id of its own choosing',
     body: workerReport,
+    routine: true,
     status: 204,
   },
   leave: {

@@ -6,14 +6,14 @@ import type { FileEntry, FileInput } from '../../protocol/skill-files.js';
 import type { FileText } from '../../protocol/sync.js';
 import type { Change } from '../audit/change.js';
 import { invalidField, quote, Refusal } from '../refusal.js';
-import { type Scope, seesDrafts } from '../scope.js';
+import { fetchesUnpublished, type Scope } from '../scope.js';
 
 function selectFiles(scope: Scope, digests: string[]) {
   const all = scope.db
     .selectFrom('files')
     .where('organization_id', '=', scope.caller.organizationId)
     .where('sha256', 'in', digests);
-  return seesDrafts(scope) ? all : all.where('published', '=', 1);
+  return fetchesUnpublished(scope) ? all : all.where('published', '=', 1);
 }
 
 /** Stores content that is new to the organization, and gives the entries in order of path. */

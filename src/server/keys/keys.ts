@@ -2,9 +2,8 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import type { KeyInput, KeyRecord, NewKey } from '../../protocol/access.js';
 import { digest } from '../../protocol/digest.js';
 import type { Change } from '../audit/change.js';
-import type { Db } from '../db/tables.js';
 import { invalidField, quote, Refusal } from '../refusal.js';
-import type { Caller, Scope } from '../scope.js';
+import type { Scope } from '../scope.js';
 
 export function selectKeys({ db, caller }: Scope) {
   return db
@@ -59,15 +58,4 @@ export async function revokeKey(change: Change, id: string): Promise<void> {
   await change.record('key.revoke', key);
 }
 
-export async function authenticate(db: Db, authorization: string | undefined): Promise<Caller> {
-  const secret = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
-  if (!secret) throw new Refusal('missing_key', 'Send a key in the header "Authorization: Bearer <key>".');
-  const key = await db
-    .selectFrom('api_keys')
-    .selectAll()
-    .where('secret_digest', '=', digest(secret))
-    .executeTakeFirst();
-  if (!key) throw new Refusal('invalid_key', 'This registry does not know the key.');
-  if (key.revoked_at) throw new Refusal('key_revoked', `The key was revoked at ${key.revoked_at}.`);
-  return { organizationId: key.organization_id, keyId: key.id, name: key.name, role: key.role };
-}
+export { authenticate } from './authenticate.js';

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, RegistryError, type WorkerRecord } from '../../client/index.js';
+import type { Context } from '../command.js';
+import { counted, nameList } from '../terminal/format.js';
+import { EXIT, errorLine, type Line, type Report, warningLine } from '../terminal/terminal.js';
+import { readRollout, reasonLines, type Subject, WHO_COUNTS } from './rollout.js';
+import { DEFAULT_WAIT_SECONDS } from './wait-options.js';
+
+const POLL_MS = 250;
+
+interface Tally {
+  total: number;
+  live: number;
+  lagging: WorkerRecord[];
+  /** The ids of all that were listed. */
+  listed: Set<string>;
+}
+
+/** Waits for a change that has been made. It never throws for the registry's faults: the change stands. */
+export async function waitForWorkers(
+  { terminal }: Context,
+  client: Client,
+  subjects: Subject[],
+  timeoutSeconds = DEFAULT_WAIT_SECONDS,
+): Promise<Report> {
+  const deadline = performance.now() + timeoutSeconds * 1000;
+  const everLagging = new Map<string, string>();
+  let shown = '';
+  for (;;) {
+    const tally = await tallyOf(client, subjects).catch((error) => {
+      if (error instanceof RegistryError) return error;
+      throw error;
+    });
+    const isLate = performance.now() >= deadline;
+    if (tally instanceof RegistryError) {
+      if (isLate || !isPassing(tally)) return unknown(tally);
+    } else {
+      // A blocked worker needs a deploy or a rollback, which no waiting here will bring.
+      const isSettled = tally.lagging.every((worker) => worker.state === 'blocked');
+      const lost = [...everLagging].filter(([id]) => !tally.listed.has(id)).map(([, name]) => name);
+      if (isSettled || isLate) return verdict(tally, isSettled ? undefined : timeoutSeconds, lost);
+      for (const { id, name } of tally.lagging) everLagging.set(id, name);
+      const progress = `Waiting: live on ${tally.live} of ${counted(tally.total, 'worker')}.`;
+      if (progress !== shown) terminal.note({ text: progress, style: 'dim' });
+      shown = progress;
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+/** A worker is live once it is for every subject that concerns it. */
+async function tallyOf(client: Client, subjects: Subject[]): Promise<Tally> {
+  const listed = new Set<string>();
+  const lagging = new Map<string, WorkerRecord>();
+  // A long list is cut, so the counts are a floor too.
+  let [total, behind] = [0, 0];
+  for (const subject of subjects) {
+    const rollout = await readRollout(client, subject);
+    [total, behind] = [Math.max(total, rollout.total), Math.max(behind, rollout.total - rollout.live)];
+    for (const worker of rollout.workers.filter(({ preview }) => !preview)) {
+      listed.add(worker.id);
+      if (worker.state !== 'live' && lagging.get(worker.id)?.state !== 'behind')
+        lagging.set(worker.id, worker);
+    }
+  }
+  total = Math.max(total, listed.size);
+  return { total, live: total - Math.max(behind, lagging.size), lagging: [...lagging.values()], listed };
+}
+
+function isPassing({ status }: RegistryError): boolean {
+  return status === undefined || status === 429 || status >= 500;
+}
+
+function verdict(
+  { total, live, lagging, listed }: Tally,
+  waitedSeconds: number | undefined,
+  gone: string[],
+): Report {
+  // From a list that was cut, a worker may be missing only because it has caught up.
+  const lost = listed.size < total ? [] : gone;
+  const count = `${live} of ${counted(total, 'worker')}`;
+  const warnings: Line[] = lost.length
+    ? [
+        warningLine(
+          `Not counted, having lost touch before confirming the change: ${nameList(lost)}. One that still runs may have the old version.`,
+        ),
+      ]
+    : [];
+  const report = (outcome: string, lines: Line[], exitCode?: number): Report => ({
+    json: { outcome, total, live, lagging, lost },
+    lines: [...lines, ...warnings],
+    exitCode,
+  });
+  if (total === 0) {
+    return report('no_workers', [
+      warningLine(`No connected worker runs this, so none has confirmed it. ${WHO_COUNTS}`),
+    ]);
+  }
+  if (live === total) return report('live', [{ text: `The change is live on ${count}.`, style: 'green' }]);
+  const after = waitedSeconds === undefined ? '' : ` after ${waitedSeconds} s`;
+  const reasons = reasonLines(lagging).map((text) => ({ text, stderr: true }));
+  const lines = [errorLine(`The change stands, but is live on only ${count}${after}.`), ...reasons];
+  return report(waitedSeconds === undefined ? 'blocked' : 'timeout', lines, EXIT.failed);
+}
+
+function unknown({ code, message }: RegistryError): Report {
+  return {
+    json: { outcome: 'unknown', error: { code, message } },
+    lines: [errorLine(`The change stands, but whether workers have it is unknown: ${message}`)],
+    exitCode: EXIT.failed,
+  };
+}

@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import type { RefusedSkill } from '../../core/agent/live-agent.js';
+import type { SkillcueError } from '../../core/errors.js';
+import { clip } from '../../core/text/clip.js';
+import { workerRoutes } from '../../protocol/routes/worker-routes.js';
+import { sharedRuns } from '../../protocol/shared-runs.js';
+import { type SkillProblem, WORKER_LIMITS, type WorkerReport } from '../../protocol/workers.js';
+import type { Transport } from '../api/transport.js';
+import { RegistryError } from '../registry-error.js';
+import type { Bundle } from './bundle.js';
+
+/** Reports are not worth a long wait at start-up or shutdown. */
+const TIMEOUT_MS = 3000;
+/** A change is reported within this time, at random, so that no report competes with the push to other workers. */
+const SPREAD_MS = { min: 150, max: 600 };
+
+type Identity = Pick<WorkerReport, 'name' | 'tools' | 'heartbeat_ms'>;
+
+/** Tells the registry what one live agent runs. Nothing that goes wrong here reaches the agent. */
+export class Presence {
+  readonly #id = randomUUID();
+  #state: Omit<WorkerReport, keyof Identity> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #sending: Promise<void> | undefined;
+  #isDue = false;
+  #isSilent = false;
+  #hasComplained = false;
+  /** Resolves once the registry has the present state, or has failed to take it. */
+  readonly flush = sharedRuns(() => (this.#sending = this.#send()));
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly identity: Identity,
+    private readonly report: (error: SkillcueError) => void,
+  ) {}
+
+  note({ head, revision, cursor, digest }: Bundle, refused: RefusedSkill[], stream_id: string | null): void {
+    const isNews = digest !== this.#state?.digest || stream_id !== this.#state.stream_id;
+    const problems = refused.slice(0, WORKER_LIMITS.problems).flatMap(problemOf);
+    this.#state = { agent_id: head.agent_id, revision, cursor, digest, problems, stream_id };
+    if (!isNews || this.#isDue) return;
+    this.#isDue = true;
+    const { min, max } = SPREAD_MS;
+    this.#sendIn(Math.min(min + Math.random() * (max - min), this.identity.heartbeat_ms));
+  }
+
+  /** As `flush`, if there is a change that has not been sent. */
+  async flushNews(): Promise<void> {
+    await (this.#isDue ? this.flush() : this.#sending);
+  }
+
+  async leave(): Promise<void> {
+    if (this.#isSilent) return;
+    this.stop();
+    // A report under way would otherwise arrive after the goodbye.
+    await this.#sending;
+    await this.transport.call(workerRoutes.leave, this.#call()).catch(() => undefined);
+  }
+
+  stop(): void {
+    this.#isSilent = true;
+    clearTimeout(this.#timer);
+  }
+
+  #sendIn(ms: number): void {
+    clearTimeout(this.#timer);
+    if (!this.#isSilent) this.#timer = setTimeout(this.flush, ms).unref();
+  }
+
+  #call() {
+    return { id: this.#id, timeoutMs: Math.min(TIMEOUT_MS, this.transport.timeoutMs), background: true };
+  }
+
+  async #send(): Promise<void> {
+    if (this.#isSilent || !this.#state) return;
+    this.#isDue = false;
+    this.#sendIn(this.identity.heartbeat_ms);
+    try {
+      await this.transport.call(workerRoutes.report, {
+        ...this.#call(),
+        body: { ...this.identity, ...this.#state },
+      });
+    } catch (error) {
+      if (!(error instanceof RegistryError)) return;
+      // A reader's key may follow an agent, but is no worker.
+      if (error.code === 'forbidden') this.stop();
+      // An outage is the follower's to report.
+      if (this.#hasComplained || !['limit_reached', 'validation_failed'].includes(error.code)) return;
+      this.#hasComplained = true;
+      this.report(error);
+    }
+  }
+}
+
+function problemOf({ skill, error, serving }: RefusedSkill): SkillProblem[] {
+  const { id: skill_id, name, version = 0 } = skill;
+  const message = clip((error.cause as Error).message, WORKER_LIMITS.messageLength - 1).toWellFormed();
+  const serving_version = serving?.version ?? null;
+  return skill_id ? [{ skill_id, name, version, serving_version, code: error.code, message }] : [];
+}

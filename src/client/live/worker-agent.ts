@@ -1,0 +1,81 @@
+import type { Agent } from '../../core/agent/agent.js';
+import type { AgentOptions } from '../../core/agent/agent-options.js';
+import { createLiveAgent, type LiveAgent, type RefusedSkill } from '../../core/agent/live-agent.js';
+import { SkillcueError } from '../../core/errors.js';
+import type { Bundle, LastGood, WholeVersion } from './bundle.js';
+import type { Saved } from './cached-agent.js';
+import { combineErrors } from './combine-errors.js';
+import type { Consumer } from './follower.js';
+import { LiveSkills, type ReadFile, skillOf } from './live-skills.js';
+
+/** The system prompt is the registry's. `skills` are added to the registry's own. */
+export type RegistryAgentOptions = Omit<AgentOptions, 'systemPrompt'>;
+
+/** Runs each bundle as an agent. A skill that this process cannot run stays at its last good version. */
+export class WorkerAgent implements Consumer {
+  readonly agent: Agent;
+  readonly toolNames: string[];
+  lastGood: LastGood = new Map();
+  problems: RefusedSkill[] = [];
+  readonly #live: LiveAgent;
+  readonly #skills: LiveSkills;
+  #applied: Bundle | undefined;
+
+  constructor(
+    private readonly options: RegistryAgentOptions,
+    private readonly readFile: ReadFile,
+    private readonly report: (error: SkillcueError) => void,
+  ) {
+    // With only what the code gives, so that a developer's mistake throws and a publisher's never does.
+    this.#live = createLiveAgent({ ...options, delivery: options.delivery ?? 'result', systemPrompt: '' });
+    this.#skills = new LiveSkills(readFile);
+    this.agent = this.#live.agent;
+    this.toolNames = (options.skillTools ?? []).map((tool) => tool.name);
+  }
+
+  apply(bundle: Bundle, cached?: Saved): void {
+    const before = cached ?? (this.#applied && { bundle: this.#applied, lastGood: this.lastGood });
+    const tried = new Map<string, WholeVersion>();
+    this.#skills.apply(bundle);
+    const refused = this.#live.update({
+      systemPrompt: bundle.head.system_prompt,
+      skills: [...(this.options.skills ?? []), ...this.#skills.current()],
+      preload: this.options.preload ?? bundle.head.preload,
+      lastGood: ({ id = '', version = 0 }) => {
+        const entry = bundle.entries.get(id);
+        const whole = before && servedIn(before, id);
+        // A higher number means a rollback: that text was withdrawn, and having no playbook is the lesser harm.
+        if (!entry || !whole || whole.version.number >= version) return undefined;
+        tried.set(id, whole);
+        return skillOf(entry, whole, this.readFile);
+      },
+    });
+    this.#applied = bundle;
+    const standIns = new Set(refused.map(({ serving }) => serving?.id));
+    this.lastGood = new Map([...tried].filter(([id]) => standIns.has(id)));
+
+    const known = new Set(this.problems.map(({ error }) => error.message));
+    this.problems = refused.map((problem) => ({ ...problem, error: this.#explain(problem) }));
+    const news = this.problems.map(({ error }) => error).filter((error) => !known.has(error.message));
+    if (news.length > 0) this.report(combineErrors(news));
+  }
+
+  end(reason: SkillcueError): void {
+    this.#live.close(reason);
+  }
+
+  #explain({ skill, error, serving }: RefusedSkill): SkillcueError {
+    const isForgotten = error.code === 'unbound_tool' && this.options.skillTools === undefined;
+    const cause = isForgotten
+      ? `Skill '${skill.name}' needs tools, and client.agent() was given none: pass { skillTools: [${skill.tools?.join(', ')}] }.`
+      : error.message;
+    const outcome = serving
+      ? `runs version ${serving.version} in place of ${skill.version}`
+      : 'leaves the skill out';
+    return new SkillcueError(error.code, `${cause} This worker ${outcome}.`, { cause: error });
+  }
+}
+
+function servedIn({ bundle, lastGood }: Omit<Saved, 'syncedAt'>, skillId: string): WholeVersion | undefined {
+  return lastGood.get(skillId) ?? bundle.versions.get(bundle.entries.get(skillId)?.version_id ?? '');
+}

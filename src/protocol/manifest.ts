@@ -1,0 +1,94 @@
+// What the server and its workers must work out alike about a snapshot.
+import type { Skill, SkillFile } from '../core/skills/skill.js';
+import { digest } from './digest.js';
+import type { FileEntry } from './skill-files.js';
+import type { SkillVersion } from './skills.js';
+import type { AgentHead, Changes, SkillEntry } from './sync.js';
+
+/** A snapshot in memory. Never changed: the next one shares the objects that stayed the same. */
+export interface Manifest {
+  readonly head: AgentHead;
+  /** By skill id. */
+  readonly entries: ReadonlyMap<string, SkillEntry>;
+  readonly digest: string;
+}
+
+export type Difference = Omit<Changes, 'versions'>;
+
+const hashOf = (fields: unknown[]) => BigInt(`0x${digest(JSON.stringify(fields))}`);
+
+function hashOfHead({ agent_id, name, version, system_prompt, model, preload, tools }: AgentHead): bigint {
+  return hashOf([agent_id, name, version, system_prompt, model, preload, tools]);
+}
+
+function hashOfEntry(entry: SkillEntry | undefined): bigint {
+  return entry ? hashOf([entry.skill_id, entry.version_id, entry.tools, entry.granted_tools]) : 0n;
+}
+
+const toHex = (hash: bigint) => hash.toString(16).padStart(64, '0');
+
+export function manifestOf(head: AgentHead, skills: SkillEntry[]): Manifest {
+  const empty = { head, entries: new Map(), digest: toHex(hashOfHead(head)) };
+  return amend(empty, { agent: null, skills, removed: [] });
+}
+
+/** The digest is the XOR of the parts' hashes, so a change hashes only what it touches. */
+export function amend(base: Manifest, { agent, skills, removed }: Difference): Manifest {
+  let hash = BigInt(`0x${base.digest}`);
+  let { head } = base;
+  if (agent && hashOfHead(agent) !== hashOfHead(head)) {
+    hash ^= hashOfHead(head) ^ hashOfHead(agent);
+    head = agent;
+  }
+  let entries: Map<string, SkillEntry> | undefined;
+  const put = (id: string, entry?: SkillEntry) => {
+    const change = hashOfEntry((entries ?? base.entries).get(id)) ^ hashOfEntry(entry);
+    if (change === 0n) return;
+    hash ^= change;
+    entries ??= new Map(base.entries);
+    if (entry) entries.set(id, entry);
+    else entries.delete(id);
+  };
+  for (const id of removed) put(id);
+  for (const entry of skills) put(entry.skill_id, entry);
+  return { head, entries: entries ?? base.entries, digest: toHex(hash) };
+}
+
+/** What `amend` needs to get from one manifest to the other. */
+export function difference(from: Manifest, to: Manifest): Difference {
+  const skills: SkillEntry[] = [];
+  for (const [id, entry] of to.entries) if (!isSame(from.entries.get(id), entry)) skills.push(entry);
+  const removed = [...from.entries.keys()].filter((id) => !to.entries.has(id));
+  return { agent: isSame(from.head, to.head) ? null : to.head, skills, removed };
+}
+
+function isSame(a: object | undefined, b: object): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** Frozen, so that core compiles it once. It unlocks only the version's tools that are granted now. */
+export function toSkill(
+  { skill_id, granted_tools }: SkillEntry,
+  version: SkillVersion,
+  fileOf: (file: FileEntry) => SkillFile,
+): Skill {
+  return Object.freeze({
+    id: skill_id,
+    version: version.number,
+    name: version.name,
+    description: version.description,
+    instructions: version.instructions,
+    tools: Object.freeze(version.tools.filter((tool) => granted_tools.includes(tool))),
+    examples: Object.freeze(version.examples),
+    counterExamples: Object.freeze(version.counter_examples),
+    metadata: Object.freeze(version.metadata),
+    files: Object.freeze(Object.fromEntries(version.files.map((file) => [file.path, fileOf(file)]))),
+  });
+}
+
+export function lazyFile(
+  { sha256, size, binary }: FileEntry,
+  read: (sha256: string) => Promise<Uint8Array>,
+): SkillFile {
+  return Object.freeze({ size, binary, read: () => read(sha256) });
+}
