@@ -1,4 +1,4 @@
-import { basename, relative } from 'node:path';
+import { basename, delimiter, dirname, relative, resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Report, Terminal } from './terminal/terminal.js';
 
@@ -21,27 +21,30 @@ export function createRunner(program: Command, terminal: Terminal): Runner {
   return (load) =>
     async (...args) => {
       const dataDir: string = program.opts().data;
-      const data = dataDir === DEFAULT_DATA_DIR ? [] : ['--data', dataDir];
-      const suggest: Context['suggest'] = (...words) =>
-        [...launcher(), ...words, ...data].map((word) => shellWord(String(word))).join(' ');
       const action = await load();
-      const report = await action({ terminal, dataDir, suggest }, ...(args as never[]));
+      const report = await action({ terminal, dataDir, suggest: suggester(dataDir) }, ...(args as never[]));
       if (report) terminal.report(report);
     };
 }
 
+export function suggester(dataDir = DEFAULT_DATA_DIR): Context['suggest'] {
+  const data = dataDir === DEFAULT_DATA_DIR ? [] : ['--data', dataDir];
+  return (...words) => [...launcher(), ...words, ...data].map((word) => shellWord(String(word))).join(' ');
+}
+
 function launcher(): string[] {
-  const { npm_command, npm_package_name } = process.env;
+  const { npm_command, npm_package_name, PATH = '' } = process.env;
   const script = process.argv[1] ?? '';
   const isBin = basename(script) === 'skillcue';
   // Anywhere else, npx would look for the name on npm.
   if (npm_command && (isBin || npm_package_name === 'skillcue')) return ['npx', 'skillcue'];
-  return isBin ? ['skillcue'] : ['node', shortPath(script)];
+  const isOnPath = isBin && PATH.split(delimiter).some((folder) => resolve(folder) === dirname(script));
+  return isOnPath ? ['skillcue'] : ['node', shortPath(script)];
 }
 
 export function shortPath(path: string): string {
   const below = relative('.', path);
-  return below.startsWith('..') ? path : below;
+  return below.startsWith('..') ? path : below || '.';
 }
 
 function shellWord(word: string): string {

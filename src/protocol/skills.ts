@@ -7,7 +7,7 @@ import { API_LIMITS } from './limits.js';
 import { fileEntrySchema, filesInput } from './skill-files.js';
 import { publishBody, recordOf, rollbackTo, versionHead } from './versions.js';
 
-const toolName = z
+export const toolName = z
   .string()
   .regex(NAME_PATTERN, `must be ${NAME_RULE}`)
   .refine((tool) => !RESERVED_TOOL_NAMES.includes(tool), {

@@ -1,9 +1,11 @@
 import { type AgentRecord, type Client, RegistryError } from '../../client/index.js';
+import type { Context } from '../command.js';
 import { skippedWarnings } from '../releases/standing.js';
 import { type Failure, failureOf } from '../terminal/failure.js';
 import type { AgentResult, ImportOptions, SkillResult } from './import-report.js';
 
 export async function addToAgent(
+  { suggest }: Context,
   client: Client,
   idOrName: string,
   imported: readonly SkillResult[],
@@ -19,7 +21,7 @@ export async function addToAgent(
       const agent = await client.agents.addSkills(id, { skills, publish, force, note });
       const warnings = [...agent.warnings, ...(await skippedWarnings(client, agent.rebuild))];
       if (!found) {
-        const message = `It has no system prompt yet. Set one with PATCH /v1/agents/${id}/draft.`;
+        const message = `It has no system prompt yet. Set one with: ${suggest('agent', agent.name, '--prompt-file', 'FILE')}`;
         warnings.push({ code: 'no_system_prompt', message });
       }
       return {
@@ -37,7 +39,7 @@ export async function addToAgent(
       // A refusal that names some of the skills must not keep the others off the agent.
       if (!(error instanceof RegistryError)) throw error;
       if (error.ids.filter((skillId) => names.delete(skillId)).length === 0) throw error;
-      errors.push(failureOf(error));
+      errors.push(failureOf(error, suggest));
     }
   }
 }

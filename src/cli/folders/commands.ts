@@ -8,10 +8,13 @@ export function addFolderCommands(program: Command, run: Runner): void {
     .description(
       'Saves skill folders to the registry. Safe to repeat: an unchanged skill makes no version. A bad or refused skill holds up no other, and makes the exit code 1.',
     )
-    .argument('<dir>', "a folder of skills, or one skill's folder", notBlank)
+    .argument('<dir>', "a folder of skills, one skill's folder or SKILL.md, or a zip", notBlank)
     .option('--publish', 'make the imported text live')
     .option('--agent <name>', 'add the skills to this agent, which is created if need be', notBlank)
-    .option('--force', 'override edits and rollbacks made in the registry since the last import')
+    .option(
+      '--force',
+      'override edits, rollbacks and removals made in the registry, and tools that workers lack',
+    )
     .option('--note <text>', 'why, for the history')
     .addHelpText(
       'after',
@@ -22,10 +25,13 @@ export function addFolderCommands(program: Command, run: Runner): void {
   program
     .command('export')
     .summary("write the registry's skills to folders")
-    .description('Writes the published text of each skill to a folder of its name.')
+    .description(
+      'Writes the published text of each skill to a folder of its name, and a record of which versions those were, for import.',
+    )
     .argument('<dir>', 'where the folders go', notBlank)
     .option('--latest', 'the latest versions, published or not')
     .option('--agent <name>', "only this agent's skills; with --latest, those of its draft", notBlank)
+    .option('--skill <name>', 'only this skill', notBlank)
     .option('--force', "replace skills' folders that are already there")
     .addHelpText('after', examples('export ./skills', 'export ./skills --agent support --latest --force'))
     .action(run(async () => (await import('./export.js')).exportSkills));

@@ -1,38 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import type { Client, SkillSummary, SkillVersion } from '../../client/index.js';
 import type { Skill } from '../../core/skills/skill.js';
 import { type Problem, writeSkills } from '../../files/index.js';
+import type { ImportBase } from '../../protocol/export-record.js';
 import { describeAmbiguity } from '../../protocol/problems.js';
 import type { Context } from '../command.js';
 import { allRows, connect } from '../local/connect.js';
-import { findAgent } from '../releases/target.js';
+import { findAgent, findSkill } from '../releases/target.js';
+import { usageError } from '../terminal/failure.js';
 import { counted, nameList } from '../terminal/format.js';
 import { EXIT, type Report } from '../terminal/terminal.js';
+import { readBasesIn, writeBases } from './bases.js';
 import { isError, problemLines } from './read-folder.js';
 
 interface ExportOptions {
   latest?: boolean;
   agent?: string;
+  skill?: string;
   force?: boolean;
 }
 
 export async function exportSkills(context: Context, dir: string, options: ExportOptions): Promise<Report> {
+  if (options.agent && options.skill) throw usageError('Give --agent or --skill, not both.');
   const { terminal } = context;
   const client = connect(context);
+  const bases = await readBasesIn(dir);
   const rows = await chooseSkills(client, options);
   const problems = options.latest ? [] : pendingWork(dir, rows);
   const wanted = withoutSharedNames(
     rows.flatMap((row) => {
       const version = options.latest ? row.latest : row.active;
-      return version ? [{ id: row.id, name: version.name, version: version.number }] : [];
+      return version ? [{ id: row.id, name: version.name }] : [];
     }),
     (message) => problems.push({ severity: 'error', path: dir, message }),
   );
 
-  const versions: SkillVersion[] = [];
-  for (const { id, version } of wanted) {
-    versions.push(await client.skills.version(id, version));
-    terminal.progress('Fetching skills', versions.length, wanted.length);
+  const exported: { id: string; version: SkillVersion; base: ImportBase }[] = [];
+  const export_id = randomUUID();
+  for (const [at, { id }] of wanted.entries()) {
+    // One read, so that the revision is that of the very text.
+    const { latest, active, revision, warnings } = await client.skills.get(id);
+    const version = options.latest ? latest : active;
+    if (version) exported.push({ id, version, base: { version_id: version.id, revision, export_id } });
+    const undone = options.latest && warnings.find(({ code }) => code === 'rolled_back_text');
+    if (undone) problems.push({ severity: 'warning', path: join(dir, latest.name), message: undone.message });
+    terminal.progress('Fetching skills', at + 1, wanted.length);
   }
+  const versions = exported.map(({ version }) => version);
   const fileCount = versions.reduce((sum, { files }) => sum + files.length, 0);
   let fetched = 0;
   const readFile = (sha256: string) =>
@@ -40,10 +55,21 @@ export async function exportSkills(context: Context, dir: string, options: Expor
   const skills = versions.map((version) => toSkill(version, readFile));
   const written = await writeSkills(dir, skills, { overwrite: options.force });
   problems.push(...written.problems);
+  for (const { version, base } of exported) bases.set(version.name, base);
+  await writeBases(dir, bases);
 
   const ok = !problems.some(isError);
   return {
-    json: { ok, skills: wanted.map((skill, at) => ({ ...skill, path: written.paths[at] })), problems },
+    json: {
+      ok,
+      skills: exported.map(({ id, version }, at) => ({
+        id,
+        name: version.name,
+        version: version.number,
+        path: written.paths[at],
+      })),
+      problems,
+    },
     lines: [
       ...problemLines(problems),
       `Wrote the ${options.latest ? 'latest' : 'published'} text of ${counted(skills.length, 'skill')} to ${dir}.`,
@@ -52,7 +78,11 @@ export async function exportSkills(context: Context, dir: string, options: Expor
   };
 }
 
-async function chooseSkills(client: Client, { agent, latest }: ExportOptions): Promise<SkillSummary[]> {
+async function chooseSkills(
+  client: Client,
+  { agent, skill, latest }: ExportOptions,
+): Promise<SkillSummary[]> {
+  if (skill !== undefined) return [await findSkill(client, skill)];
   if (agent === undefined) return allRows(client.skills.list);
   const { draft, active } = await findAgent(client, agent, { published: !latest });
   const ids = new Set((latest ? draft : active)?.skills.map(({ skill_id }) => skill_id));
@@ -67,11 +97,11 @@ function pendingWork(path: string, rows: readonly SkillSummary[]): Problem[] {
   };
   return [
     ...warn(
-      'Never published, so left out',
+      'Not published, so left out',
       rows.filter(({ active }) => !active),
     ),
     ...warn(
-      'These have a newer version that is not live, so importing the folder counts as a change to them',
+      'These have a newer version that is not live, which an edit of this copy would replace',
       rows.filter(({ active, dirty }) => active && dirty),
     ),
   ];

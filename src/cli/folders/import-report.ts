@@ -21,7 +21,10 @@ export interface SkillResult {
   published: boolean;
   id?: string;
   version?: number;
+  version_id?: string;
   active_version?: number | null;
+  /** The tools that this import granted. */
+  newly_granted?: string[];
   warnings: Warning[];
   error?: Failure;
 }
@@ -68,6 +71,7 @@ export function reportImport(context: Context, result: ImportResult, options: Im
     json: { ok, ...result },
     lines: [
       ...columns(changes),
+      ...grantLines(skills),
       ...problemLines(problems),
       ...(skills.length > 0 ? summary(result, options) : []),
       ...(agent ? agentLines(context, agent) : []),
@@ -75,6 +79,15 @@ export function reportImport(context: Context, result: ImportResult, options: Im
     ],
     exitCode: ok ? EXIT.ok : EXIT.failed,
   };
+}
+
+function grantLines(skills: readonly SkillResult[]): Line[] {
+  const lines = skills.flatMap(({ name, newly_granted = [] }) =>
+    newly_granted.length > 0 ? [`Granted to ${name}: ${newly_granted.join(', ')}.`] : [],
+  );
+  return lines.length > 0
+    ? [...lines, 'A worker can run those skills only if its skillTools has these tools.']
+    : [];
 }
 
 function problemsOf({ path, warnings, error }: SkillResult): Problem[] {
@@ -92,6 +105,7 @@ function summary({ skills, problems }: ImportResult, { publish }: ImportOptions)
   const published = skills.filter((skill) => skill.published).length;
   const pending = skills
     .filter(({ version, active_version }) => version !== active_version)
+    .filter(({ warnings }) => !warnings.some(({ code }) => code === 'registry_is_newer'))
     .map(({ name }) => name);
   return [
     `Skills: ${outcomes}${unread > 0 ? `, ${unread} unreadable` : ''}; ${published} published.`,
@@ -103,7 +117,7 @@ function agentLines({ suggest }: Context, agent: AgentResult): Line[] {
   const { name, created, added, published, active_version, dirty } = agent;
   const gain =
     added.length > 0
-      ? `${counted(added.length, 'skill')} added${published ? '' : ' to its draft'}`
+      ? `${counted(added.length, 'skill')} added${published ? '' : ' to its draft'} (${nameList(added)})`
       : 'nothing added';
   const state = active_version
     ? `version ${active_version} is ${published ? 'now' : 'still'} live`

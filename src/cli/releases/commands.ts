@@ -1,5 +1,8 @@
-import { Argument, type Command } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import { examples, notBlank, type Runner, versionNumber } from '../command.js';
+
+const NOTE = ['--note <text>', 'why, for the audit log'] as const;
+const FORCE = ['--force', 'even if connected workers lack a tool that it needs'] as const;
 
 export function addReleaseCommands(program: Command, run: Runner): void {
   const onOne = (name: string, summary: string): Command =>
@@ -7,6 +10,8 @@ export function addReleaseCommands(program: Command, run: Runner): void {
       .command(name)
       .summary(summary)
       .argument('<name>', 'a skill or an agent: its name or id, or skill:NAME or agent:NAME', notBlank);
+  const onSkill = (name: string, summary: string): Command =>
+    program.command(name).summary(summary).argument('<skill>', 'its name or id', notBlank);
 
   program
     .command('list')
@@ -28,17 +33,18 @@ export function addReleaseCommands(program: Command, run: Runner): void {
     .addHelpText('after', examples('diff refunds', 'diff refunds 2 5', 'diff support'))
     .action(run(async () => (await import('./diff.js')).diff));
 
-  onOne('publish', 'make the latest version live')
-    .description("Makes a skill's latest version, or an agent's draft, live.")
-    .argument(
-      '[version]',
-      "the skill's version that you reviewed; refused if a newer one was saved",
-      versionNumber,
+  program
+    .command('publish')
+    .summary('make the latest version live')
+    .description(
+      "Makes a skill's latest version, or an agent's draft, live. Several skills go live together, or not at all.",
     )
-    .option('--note <text>', "why, for an agent's history")
+    .argument('<names...>', 'skills, or one agent; NAME@3 is refused if a newer version than 3 was saved')
+    .option(...NOTE)
+    .option(...FORCE)
     .addHelpText(
       'after',
-      examples('publish refunds', 'publish refunds 3', 'publish support --note "Adds returns"'),
+      examples('publish refunds', 'publish refunds@3 returns@7', 'publish support --note "Adds returns"'),
     )
     .action(run(async () => (await import('./publish.js')).publish));
 
@@ -46,7 +52,72 @@ export function addReleaseCommands(program: Command, run: Runner): void {
     .description(
       'Goes back to the version that was live before. Repeating it goes further back. No version is lost.',
     )
-    .argument('[version]', 'go to this version instead', versionNumber)
+    .argument('[version]', 'go back to this version instead', versionNumber)
+    .option(...NOTE)
     .addHelpText('after', examples('rollback refunds', 'rollback refunds 2', 'rollback agent:support'))
-    .action(run(async () => (await import('./publish.js')).rollback));
+    .action(run(async () => (await import('./activate.js')).rollback));
+
+  onOne('activate', 'make any version live')
+    .description('Makes the given version live, whether it is older or newer than the live one.')
+    .argument('<version>', 'its number', versionNumber)
+    .option(...NOTE)
+    .option(...FORCE)
+    .addHelpText('after', examples('activate refunds 4 --note "The rollback was a mistake"'))
+    .action(run(async () => (await import('./activate.js')).activate));
+
+  onSkill('unpublish', 'recall a skill from every agent at once')
+    .description(
+      'Recalls the live version. Agents skip the skill until it is published again, or rolled back to the version before.',
+    )
+    .option(...NOTE)
+    .addHelpText('after', examples('unpublish refunds --note "Quotes the wrong fee"'))
+    .action(run(async () => (await import('./activate.js')).unpublish));
+
+  program
+    .command('agent')
+    .summary("change an agent's prompt, model or skills")
+    .description("Changes an agent's draft. Nothing is live until the agent is published.")
+    .argument('<name>', "the agent's name or id", notBlank)
+    .addOption(new Option('--prompt <text>', 'its system prompt').argParser(notBlank).conflicts('promptFile'))
+    .option('--prompt-file <path>', 'its system prompt, from a file', notBlank)
+    .option('--model <name>', 'for hosted chat: provider/model, or "default"', notBlank)
+    .addOption(
+      new Option('--preload <state>', 'load a skill before the model is called').choices(['on', 'off']),
+    )
+    .option('--attach <skills...>', 'add these skills')
+    .option('--detach <skills...>', 'take these skills off')
+    .option(
+      '--tools <names...>',
+      'the webhook tools that hosted chat always offers, or "none"; needs an admin',
+    )
+    .addHelpText(
+      'after',
+      examples('agent support --prompt-file prompt.md --preload on', 'agent support --detach refunds'),
+    )
+    .action(run(async () => (await import('./edit-agent.js')).editAgent));
+
+  onOne('delete', 'delete a skill or an agent')
+    .description('Deletes a skill, which an admin can undelete, or an agent, which nobody can.')
+    .option(...NOTE)
+    .option('--force', 'delete a skill that agents use, or a published agent')
+    .addHelpText('after', examples('delete old-refunds --note "Replaced by returns"'))
+    .action(run(async () => (await import('./delete.js')).remove));
+
+  onSkill('undelete', 'bring back a deleted skill')
+    .description('Brings back a deleted skill, with its history and its live version. Needs an admin key.')
+    .option(...NOTE)
+    .addHelpText('after', examples('undelete old-refunds'))
+    .action(run(async () => (await import('./delete.js')).undelete));
+
+  program
+    .command('audit')
+    .summary('show who changed what, and why')
+    .description('Shows the audit log, newest first.')
+    .argument('[name]', 'only what happened to this name or id, deleted or not', notBlank)
+    .option('--action <action>', 'such as skill.publish, or just skill, or just publish', notBlank)
+    .option('--actor <name>', "a key's name", notBlank)
+    .option('--since <time>', 'such as 30m, 12h, 7d, 2026-03-01 (UTC) or 2026-03-01T17:00:00+01:00', notBlank)
+    .option('--limit <count>', 'how many entries', '50')
+    .addHelpText('after', examples('audit refunds', 'audit --action publish --actor ci --since 7d'))
+    .action(run(async () => (await import('./audit.js')).audit));
 }

@@ -4,14 +4,14 @@ import type { VersionHead } from '../../protocol/versions.js';
 import type { Context } from '../command.js';
 import { connect } from '../local/connect.js';
 import { counted, formatTime, heading } from '../terminal/format.js';
-import type { Line, Report } from '../terminal/terminal.js';
+import { type Line, type Report, warningLine } from '../terminal/terminal.js';
 import { agentFields, type Fields, skillFields } from './fields.js';
 import { unifiedDiff } from './line-diff.js';
 import { skillNamer } from './standing.js';
 import { findTarget } from './target.js';
 
 interface Side {
-  /** Null for an agent's draft, and for the live side of what was never published. */
+  /** Null for an agent's draft, and for the live side of what is not published. */
   version: VersionHead | null;
   fields: Fields;
 }
@@ -30,6 +30,8 @@ export async function diff(context: Context, name: string, from?: number, to?: n
     version
       ? `version ${version.number}${version.id === record.active?.id ? ' (live)' : ''}, saved by ${version.created_by} at ${formatTime(version.created_at)}`
       : otherwise;
+  const showsLatest = !to || (kind === 'skill' && to === record.latest.number);
+  const warnings = showsLatest ? record.warnings : [];
   const reviewed = kind === 'skill' ? [record.latest.number] : [];
   return {
     json: {
@@ -39,15 +41,17 @@ export async function diff(context: Context, name: string, from?: number, to?: n
       from: before.version?.number ?? null,
       to: after.version?.number ?? null,
       changes,
+      warnings,
     },
     lines: [
-      `--- ${kind} ${record.name}: ${title(before, 'never published')}`,
+      `--- ${kind} ${record.name}: ${title(before, 'not published')}`,
       `+++ ${kind} ${record.name}: ${title(after, 'draft')}`,
       ...changes.flatMap(({ field, change, lines }) => [
         ...heading(`${field}: ${change}`),
         ...lines.map(styled),
       ]),
       ...(changes.length === 0 ? ['No differences.'] : []),
+      ...warnings.map(({ message }) => warningLine(message)),
       ...(record.dirty && !from
         ? ['', `To make this live: ${context.suggest('publish', name, ...reviewed)}`]
         : []),

@@ -29,6 +29,9 @@ export async function agentFields(
   return filled({
     system_prompt: content.system_prompt,
     prompt_blocks: entries(blocks),
+    model: content.model ?? '',
+    preload: content.preload ? 'on' : '',
+    tools: content.tools.join('\n'),
     skills: content.skills
       .map(({ skill_id }) => `${skillName(skill_id)} (${skill_id})`)
       .sort()

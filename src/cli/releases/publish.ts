@@ -1,51 +1,67 @@
+import type { Client, SkillRecord } from '../../client/index.js';
 import { SkillcueError } from '../../core/errors.js';
 import type { Context } from '../command.js';
-import { connect } from '../local/connect.js';
 import { usageError } from '../terminal/failure.js';
 import type { Report } from '../terminal/terminal.js';
-import { reportAgent, reportSkill } from './release-report.js';
-import { findTarget } from './target.js';
+import { beginRelease, type ReleaseOptions } from './release.js';
+import { reportAgent, reportSkill, reportSkills } from './release-report.js';
+import { findTarget, type Target } from './target.js';
 
-export async function publish(
-  context: Context,
-  name: string,
-  reviewed: number | undefined,
-  { note }: { note?: string },
-): Promise<Report> {
-  const client = connect(context);
-  const { kind, record } = await findTarget(client, name);
-  const guard = { ifMatch: record.etag };
-  if (kind === 'agent') {
-    if (reviewed)
-      throw usageError(
-        `An agent's draft has no number. To make a version live, use "${context.suggest('rollback', name, reviewed)}".`,
-      );
-    return reportAgent(client, record, await client.agents.publish(record.id, { ...guard, note }));
+const VERSION = /^v?([1-9]\d{0,8})$/i;
+
+export async function publish(context: Context, words: string[], options: ReleaseOptions): Promise<Report> {
+  const wanted = parseNames(words);
+  const client = beginRelease(context, options);
+  const targets = new Map<string, Target>();
+  for (const { name, reviewed } of wanted) {
+    const target = await findTarget(client, name);
+    if (target.kind === 'skill') assertLatest(context, name, target.record, reviewed);
+    else if (wanted.length > 1)
+      throw usageError(`Only skills go live together. Publish the agent "${name}" alone.`);
+    else if (reviewed) {
+      const command = context.suggest('activate', name, reviewed);
+      throw usageError(`An agent's draft has no number. To make a version live, use "${command}".`);
+    }
+    targets.set(target.record.id, target);
   }
-  if (note !== undefined) throw usageError('A skill takes its --note when it is saved, as by import.');
-  const { number, created_by } = record.latest;
-  if (reviewed && reviewed !== number) {
-    const message = `Nothing was published: the latest version is ${number}, saved by ${created_by}, not ${reviewed}. Review it with "${context.suggest('diff', name)}".`;
-    throw new SkillcueError('not_latest', message);
-  }
-  return reportSkill(client, record, await client.skills.publish(record.id, guard));
+  return send(client, [...targets.values()], options);
 }
 
-export async function rollback(context: Context, name: string, number: number | undefined): Promise<Report> {
-  const client = connect(context);
-  const { kind, record } = await findTarget(client, name);
-  const { id } = record;
-  // Two people who undo the same mistake at once must not go back two versions.
-  const guard = { ifMatch: record.etag };
-  const version = number ? await client[`${kind}s`].version(id, number) : undefined;
-  if (kind === 'agent') {
-    const { activate, rollback } = client.agents;
-    return reportAgent(
-      client,
-      record,
-      await (version ? activate(id, version.id, guard) : rollback(id, guard)),
-    );
+async function send(client: Client, targets: Target[], { note, force }: ReleaseOptions): Promise<Report> {
+  const [first] = targets;
+  if (first && targets.length === 1) {
+    const { kind, record } = first;
+    const options = { note, force, ifMatch: record.etag };
+    return kind === 'agent'
+      ? reportAgent(client, record, await client.agents.publish(record.id, options))
+      : reportSkill(client, record, await client.skills.publish(record.id, options));
   }
-  const { activate, rollback } = client.skills;
-  return reportSkill(client, record, await (version ? activate(id, version.id, guard) : rollback(id, guard)));
+  const before = targets.flatMap(({ kind, record }) => (kind === 'skill' ? [record] : []));
+  const skills = before.map(({ id, etag }) => ({ skill_id: id, etag }));
+  return reportSkills(client, before, (await client.skills.publishMany({ skills, note, force })).data);
+}
+
+/** `refunds@3`, or `refunds 3` as other commands write it. A skill that is named 3 is `skill:3`. */
+function parseNames(words: readonly string[]): { name: string; reviewed?: number }[] {
+  const wanted: { name: string; reviewed?: number }[] = [];
+  for (const word of words) {
+    const previous = wanted.at(-1);
+    if (previous && !previous.reviewed && VERSION.test(word)) {
+      previous.reviewed = Number(VERSION.exec(word)?.[1]);
+      continue;
+    }
+    const [name = '', ...rest] = word.split('@');
+    const digits = VERSION.exec(rest.join('@'))?.[1];
+    if (name.trim() === '' || (rest.length > 0 && !digits)) {
+      throw usageError(`"${word}" is not a name, or a name and a version such as refunds@3.`);
+    }
+    wanted.push({ name, reviewed: digits ? Number(digits) : undefined });
+  }
+  return wanted;
+}
+
+function assertLatest({ suggest }: Context, name: string, { latest }: SkillRecord, reviewed?: number): void {
+  if (!reviewed || reviewed === latest.number) return;
+  const message = `Nothing was published. The latest version is ${latest.number}, saved by ${latest.created_by}, not ${reviewed}. Review it with "${suggest('diff', name)}".`;
+  throw new SkillcueError('not_latest', message);
 }

@@ -1,4 +1,4 @@
-import type { AgentRecord, Client, SkillRecord, Warning } from '../../client/index.js';
+import type { AgentDraft, AgentRecord, Client, SkillSummary, Warning } from '../../client/index.js';
 import type { PublishedAgent } from '../../protocol/agents.js';
 import { counted, formatTime, nameList } from '../terminal/format.js';
 import { type Line, type Report, warningLine } from '../terminal/terminal.js';
@@ -6,7 +6,13 @@ import { agentsOf, describeAgents, skillNamer, skippedWarnings, ungrantedTools }
 
 const NEXT_TURN = 'Running conversations follow on their next turn.';
 
-export async function reportSkill(client: Client, before: SkillRecord, after: SkillRecord): Promise<Report> {
+type ReleasedSkill = SkillSummary & { warnings: Warning[] };
+
+export async function reportSkill(
+  client: Client,
+  before: SkillSummary,
+  after: ReleasedSkill,
+): Promise<Report> {
   const { active, latest, dirty } = after;
   const release = releaseOf('skill', before, after);
   const warnings = [...after.warnings, ...toolWarnings(before, after)];
@@ -20,11 +26,27 @@ export async function reportSkill(client: Client, before: SkillRecord, after: Sk
             `Saved by ${active.created_by} at ${formatTime(active.created_at)}${active.note ? `: ${active.note}` : '.'}`,
           ]
         : []),
-      ...(agents ? describeAgents(agents) : []),
+      ...(agents ? describeAgents(agents, active ? 'On agents' : 'Skipped by agents') : []),
       ...(release.changed && agents?.some((agent) => agent.active) ? [NEXT_TURN] : []),
-      ...(dirty ? [`Version ${latest.number}, the latest, is kept and is not live.`] : []),
+      ...(dirty && active ? [`Version ${latest.number}, the latest, is kept and is not live.`] : []),
       ...warnings.map(({ message }) => warningLine(message)),
     ],
+  };
+}
+
+/** `after` is in the order of `before`. */
+export async function reportSkills(
+  client: Client,
+  before: SkillSummary[],
+  after: ReleasedSkill[],
+): Promise<Report> {
+  const reports: Report[] = [];
+  for (const [at, skill] of after.entries())
+    reports.push(await reportSkill(client, before[at] ?? skill, skill));
+  const lines = reports.flatMap((report) => report.lines);
+  return {
+    json: { skills: reports.map(({ json }) => json) },
+    lines: [...lines.filter((line) => line !== NEXT_TURN), ...(lines.includes(NEXT_TURN) ? [NEXT_TURN] : [])],
   };
 }
 
@@ -40,13 +62,14 @@ export async function reportAgent(
   const nameOf = (await skillNamer(client).catch(lookupFailed(warnings))) ?? String;
   const [added, removed] = [onlyIn(after, before).map(nameOf), onlyIn(before, after).map(nameOf)];
   const live = rebuild.skills.map(({ name }) => name);
-  const differs = (field: 'system_prompt' | 'prompt_blocks'): boolean =>
+  const differs = (field: keyof AgentDraft): boolean =>
     before.active !== null && JSON.stringify(before.active[field]) !== JSON.stringify(after.active?.[field]);
   return {
     json: { ...release, added, removed, rebuild, warnings },
     lines: [
       headline(release),
       ...(differs('system_prompt') || differs('prompt_blocks') ? ['Its prompt changed.'] : []),
+      ...(['model', 'preload', 'tools'] as const).filter(differs).map((field) => `Its ${field} changed.`),
       ...(before.active && added.length > 0 ? [`Added: ${nameList(added)}.`] : []),
       ...(removed.length > 0 ? [`Removed: ${nameList(removed)}.`] : []),
       live.length > 0
@@ -59,7 +82,7 @@ export async function reportAgent(
   };
 }
 
-function releaseOf<Item extends SkillRecord | AgentRecord>(
+function releaseOf<Item extends SkillSummary | AgentRecord>(
   kind: 'skill' | 'agent',
   before: Item,
   after: Item,
@@ -82,13 +105,16 @@ function headline({
   active_version,
   previous_version,
 }: ReturnType<typeof releaseOf>): Line {
+  if (!active_version && !changed) return `Nothing changed: the ${kind} ${name} is not published.`;
+  if (!active_version)
+    return { text: `Version ${previous_version} of the ${kind} ${name} is recalled.`, style: 'green' };
   const subject = `${active_version} of the ${kind} ${name}`;
   if (!changed) return `Nothing changed: version ${subject} is already live.`;
   const replaced = previous_version ? `, in place of version ${previous_version}` : '';
   return { text: `Version ${subject} is now live${replaced}.`, style: 'green' };
 }
 
-function toolWarnings(before: SkillRecord, after: SkillRecord): Warning[] {
+function toolWarnings(before: SkillSummary, after: SkillSummary): Warning[] {
   const warnings: Warning[] = [];
   const locked = ungrantedTools(after, after.active);
   const gained = after.active?.tools.filter(

@@ -1,5 +1,5 @@
 import type { AgentRecord, Client, SkillRecord } from '../../client/index.js';
-import type { VersionHead } from '../../protocol/versions.js';
+import { type VersionFate, type VersionHead, versionFate, versionHead } from '../../protocol/versions.js';
 import type { Context } from '../command.js';
 import { allRows, connect } from '../local/connect.js';
 import { splitLines } from '../terminal/escape.js';
@@ -8,6 +8,9 @@ import { type Line, type Report, warningLine } from '../terminal/terminal.js';
 import { agentFields, type Fields, skillFields } from './fields.js';
 import { agentsOf, describeAgents, skillNamer, skippedWarnings, ungrantedTools } from './standing.js';
 import { findTarget } from './target.js';
+
+const historyRow = versionHead.extend(versionFate.shape);
+type HistoryRow = VersionHead & VersionFate;
 
 export async function show(context: Context, name: string, number: number | undefined): Promise<Report> {
   const client = connect(context);
@@ -29,10 +32,11 @@ async function showSkill(client: Client, skill: SkillRecord, number?: number): P
     lines: [
       { text: `Skill ${skill.name} (${id}), version ${version.number}`, style: 'bold' },
       ...fieldLines(fields),
-      ...historyLines(history, active),
+      ...historyLines(history),
       '',
-      describeLive(active, dirty && `Version ${latest.number}, the latest, is not live.`),
+      describeLive(history, dirty && `Version ${latest.number}, the latest, is not live.`),
       ...describeAgents(agents),
+      ...skill.warnings.map(({ message }) => warningLine(message)),
       ...(granted_tools.length > 0 ? [`Granted tools: ${granted_tools.join(', ')}.`] : []),
       ...(ungranted.length > 0
         ? [
@@ -58,24 +62,17 @@ async function showAgent(client: Client, agent: AgentRecord, number?: number): P
         style: 'bold',
       },
       ...fieldLines(await agentFields(client, agent, version ?? draft, await skillNamer(client))),
-      ...historyLines(history, active),
+      ...historyLines(history),
       '',
-      describeLive(active, dirty && 'Its draft has changes that are not live.'),
+      describeLive(history, dirty && 'Its draft has changes that are not live.'),
       ...(await skippedWarnings(client, rebuild)).map(({ message }) => warningLine(message)),
     ],
   };
 }
 
-async function historyOf(calls: Client['skills' | 'agents'], id: string): Promise<VersionHead[]> {
-  const versions = await allRows<VersionHead>((page) => calls.versions(id, page));
-  return versions.map(({ id, number, name, note, created_by, created_at }) => ({
-    id,
-    number,
-    name,
-    note,
-    created_by,
-    created_at,
-  }));
+async function historyOf(calls: Client['skills' | 'agents'], id: string): Promise<HistoryRow[]> {
+  const versions = await allRows<HistoryRow>((page) => calls.versions(id, page));
+  return versions.map((version) => historyRow.parse(version));
 }
 
 function fieldLines(fields: Fields): Line[] {
@@ -85,17 +82,26 @@ function fieldLines(fields: Fields): Line[] {
   ]);
 }
 
-function historyLines(history: readonly VersionHead[], active: VersionHead | null): Line[] {
-  const rows = history.map(({ id, number, created_by, created_at, note }) => [
-    id === active?.id ? `${number} (live)` : String(number),
-    created_by,
-    formatTime(created_at),
-    note ?? '',
+function historyLines(history: readonly HistoryRow[]): Line[] {
+  const rows = history.map((version) => [
+    version.standing === 'active' ? `${version.number} (live)` : String(version.number),
+    version.created_by,
+    formatTime(version.created_at),
+    describeFate(version),
+    version.note ?? '',
   ]);
-  return rows.length > 0 ? ['', ...table(['VERSION', 'SAVED BY', 'SAVED AT', 'NOTE'], rows)] : [];
+  return rows.length > 0 ? ['', ...table(['VERSION', 'SAVED BY', 'SAVED AT', 'THEN', 'NOTE'], rows)] : [];
 }
 
-function describeLive(active: VersionHead | null, pending: string | false): string {
-  if (!active) return 'It has never been published.';
-  return `Version ${active.number} is live.${pending ? ` ${pending}` : ''}`;
+function describeFate({ standing, published, rolled_back }: VersionFate): string {
+  if (rolled_back) return `${standing.replace('_', ' ')} by ${rolled_back.by}`;
+  return published ? `made live by ${published.by}` : '-';
+}
+
+function describeLive(history: readonly HistoryRow[], pending: string | false): string {
+  const active = history.find(({ standing }) => standing === 'active');
+  if (active) return `Version ${active.number} is live.${pending ? ` ${pending}` : ''}`;
+  return history.some(({ published }) => published)
+    ? 'It was recalled, so no version is live.'
+    : 'It has never been published.';
 }

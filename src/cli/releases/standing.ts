@@ -3,14 +3,14 @@ import {
   type Client,
   type Rebuild,
   RegistryError,
-  type SkillRecord,
+  type SkillSummary,
   type Warning,
 } from '../../client/index.js';
 import type { Reference } from '../../protocol/versions.js';
 import { allRows } from '../local/connect.js';
 import { nameList } from '../terminal/format.js';
 
-export function ungrantedTools(skill: SkillRecord, version: { tools: string[] } | null): string[] {
+export function ungrantedTools(skill: SkillSummary, version: { tools: string[] } | null): string[] {
   return version?.tools.filter((tool) => !skill.granted_tools.includes(tool)) ?? [];
 }
 
@@ -18,13 +18,13 @@ export function agentsOf(client: Client, skillId: string): Promise<Reference[]> 
   return allRows((page) => client.skills.references(skillId, page));
 }
 
-export function describeAgents(agents: readonly Reference[]): string[] {
+export function describeAgents(agents: readonly Reference[], label = 'On agents'): string[] {
   const namesWhere = (active: boolean) =>
     agents.filter((agent) => agent.active === active).map(({ name }) => name);
   const [live, drafted] = [namesWhere(true), namesWhere(false)];
   return [
     live.length > 0
-      ? `On agents: ${nameList(live)}.`
+      ? `${label}: ${nameList(live)}.`
       : 'No published agent has this skill, so no conversation gets it.',
     ...(drafted.length > 0
       ? [`Only in the draft of: ${nameList(drafted)}. Publish the agent to add it there.`]
@@ -48,6 +48,6 @@ export async function skippedWarnings(client: Client, { skipped }: Rebuild): Pro
   const nameOf = await skillNamer(client);
   return skipped.map(({ skill_id, reason }) => ({
     code: 'skill_skipped',
-    message: `The skill "${nameOf(skill_id)}" is skipped: it ${reason === 'deleted' ? 'was deleted' : 'has never been published'}.`,
+    message: `The skill "${nameOf(skill_id)}" is skipped: it ${reason === 'deleted' ? 'was deleted' : 'is not published'}.`,
   }));
 }

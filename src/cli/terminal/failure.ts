@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { SkillcueError } from '../../core/errors.js';
+import { type Context, suggester } from '../command.js';
 import { splitLines } from './escape.js';
 import { EXIT, errorLine, type Report } from './terminal.js';
 
@@ -10,25 +11,40 @@ export interface Failure {
   request_id?: string;
 }
 
-/** What the registry's refusals mean at the command line. */
-const ADVICE: Record<string, string> = {
-  invalid_key: 'Check SKILLCUE_API_KEY.',
-  registry_unreachable: 'Is "skillcue serve" running there?',
-  import_conflict: '"skillcue export" gives the registry\'s text; --force overrides it.',
-  rolled_back: 'The flag is --force.',
-  tool_not_granted: 'The command is "skillcue grant SKILL TOOL".',
-  no_earlier_version:
-    '"skillcue show NAME" lists the versions, and "skillcue rollback NAME VERSION" activates one.',
-  skill_folder_exists: "--force replaces a skill's folder.",
+type Suggest = Context['suggest'];
+
+/** What the registry's refusals mean at the command line. An import's conflicts get theirs from `import`. */
+const ADVICE: Record<string, (suggest: Suggest) => string> = {
+  invalid_key: () => 'Check SKILLCUE_API_KEY.',
+  registry_unreachable: (suggest) => `Is "${suggest('serve')}" running there?`,
+  not_found: listAdvice,
+  skill_not_found: listAdvice,
+  agent_not_found: listAdvice,
+  rolled_back: forceAdvice,
+  removed_from_agent: forceAdvice,
+  still_referenced: forceAdvice,
+  tools_missing: forceAdvice,
+  tool_not_granted: (suggest) => `The command is "${suggest('grant', 'SKILL', 'TOOL')}".`,
+  no_earlier_version: (suggest) =>
+    `"${suggest('show', 'NAME')}" lists the versions, and "${suggest('activate', 'NAME', 'VERSION')}" makes one live.`,
+  skill_folder_exists: () => "--force replaces a skill's folder.",
 };
+
+function listAdvice(suggest: Suggest): string {
+  return `"${suggest('list')}" shows all that your key can see.`;
+}
+
+function forceAdvice(): string {
+  return 'The flag is --force.';
+}
 
 export function usageError(message: string): SkillcueError {
   return new SkillcueError('usage', message);
 }
 
-export function failureOf(error: SkillcueError): Failure {
+export function failureOf(error: SkillcueError, suggest = suggester()): Failure {
   const { code, message, ids, requestId } = error as SkillcueError & { ids?: string[]; requestId?: string };
-  const advice = ADVICE[code];
+  const advice = ADVICE[code]?.(suggest);
   return {
     code,
     message: advice ? `${message} ${advice}` : message,
@@ -38,9 +54,9 @@ export function failureOf(error: SkillcueError): Failure {
 }
 
 /** One line for what the user can put right. Only a fault of our own gets a stack trace. */
-export function reportFailure(thrown: unknown): Report {
+export function reportFailure(thrown: unknown, suggest = suggester()): Report {
   const known = recognize(thrown);
-  const error = failureOf(known ?? new SkillcueError('internal_error', String(thrown)));
+  const error = failureOf(known ?? new SkillcueError('internal_error', String(thrown)), suggest);
   const stack = !known && thrown instanceof Error ? splitLines(thrown.stack ?? '').slice(1) : [];
   return {
     json: { error },

@@ -116,7 +116,6 @@ async function answer(change: Change, before: Resource, { resource, warnings }: 
   };
 }
 
-function conflict(skill: Resource, cause: string): Refusal {
-  const detail = `${cause} Bring the source in line with the registry, or import with force.`;
+function conflict(skill: Resource, detail: string): Refusal {
   return new Refusal('import_conflict', detail, { ids: [skill.id] });
 }

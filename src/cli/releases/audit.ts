@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { type AuditEntry, paginate } from '../../client/index.js';
+import { auditQuery } from '../../protocol/audit.js';
+import { queryInteger } from '../../protocol/fields.js';
+import type { Context } from '../command.js';
+import { connect } from '../local/connect.js';
+import { excerpt, formatTime, table } from '../terminal/format.js';
+import { checkOption } from '../terminal/option-values.js';
+import type { Report } from '../terminal/terminal.js';
+
+interface AuditOptions {
+  action?: string;
+  actor?: string;
+  since?: string;
+  limit: string;
+}
+
+const MAX_ENTRIES = 100_000;
+const UNIT_MS = { m: 60_000, h: 3_600_000, d: 86_400_000 } as const;
+const DETAILS_LENGTH = 100;
+
+export async function audit(
+  context: Context,
+  name: string | undefined,
+  options: AuditOptions,
+): Promise<Report> {
+  const { shape } = auditQuery;
+  const [, kind, target = name] = /^(skill|agent):(.+)$/.exec(name ?? '') ?? [];
+  const query = {
+    target: checkOption(shape.target, target, 'The name'),
+    action: checkOption(shape.action, options.action, '--action'),
+    actor: checkOption(shape.actor, options.actor, '--actor'),
+    since: checkOption(z.preprocess(agoAsTime, shape.since), options.since, '--since'),
+  };
+  const limit = checkOption(queryInteger(1, MAX_ENTRIES), options.limit, '--limit');
+  const client = connect(context);
+  const entries: AuditEntry[] = [];
+  let more = false;
+  for await (const entry of paginate((page) => client.audit.list({ ...page, ...query }))) {
+    if (kind && !entry.action.startsWith(`${kind}.`)) continue;
+    more = entries.length === limit;
+    if (more) break;
+    entries.push(entry);
+  }
+  return {
+    json: { entries, more },
+    lines: [
+      ...(entries.length > 0
+        ? table(['WHEN', 'WHO', 'ACTION', 'TARGET', 'CHANGE', 'NOTE'], entries.map(rowOf))
+        : ['No entries.']),
+      ...(more ? ['There are older entries: raise --limit.'] : []),
+    ],
+  };
+}
+
+function agoAsTime(since: unknown): unknown {
+  const [, count, unit] = /^(\d{1,4})([mhd])$/.exec(String(since)) ?? [];
+  return count
+    ? new Date(Date.now() - Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS]).toISOString()
+    : since;
+}
+
+function rowOf(entry: AuditEntry): string[] {
+  const { created_at, actor, action, target_name, note } = entry;
+  return [formatTime(created_at), actor, action, target_name, describeChange(entry), note ?? ''];
+}
+
+function describeChange({ from_version, to_version, details }: AuditEntry): string {
+  const version = (number: number | null) => (number ? `v${number}` : 'none');
+  const move = from_version
+    ? `${version(from_version)} -> ${version(to_version)}`
+    : to_version && version(to_version);
+  const facts = Object.entries(details)
+    .filter(([key, value]) => key !== 'version_id' && value !== false)
+    .map(([key, value]) => (value === true ? key : `${key}: ${JSON.stringify(value).replaceAll('"', '')}`));
+  return excerpt([move, ...facts].filter(Boolean).join('; '), DETAILS_LENGTH);
+}

@@ -1,0 +1,109 @@
+import { readFile, stat } from 'node:fs/promises';
+import type { AgentDraft, AgentRecord, Client } from '../../client/index.js';
+import { SkillcueError } from '../../core/errors.js';
+import { decodeText } from '../../core/skills/skill-file.js';
+import { draftPatch } from '../../protocol/agents.js';
+import { API_LIMITS } from '../../protocol/limits.js';
+import { toolName } from '../../protocol/skills.js';
+import type { Context } from '../command.js';
+import { connect } from '../local/connect.js';
+import { usageError } from '../terminal/failure.js';
+import { checkOption } from '../terminal/option-values.js';
+import { type Report, warningLine } from '../terminal/terminal.js';
+import { nearestName } from './nearest-name.js';
+import { skillNamer } from './standing.js';
+import { findAgent, findSkill } from './target.js';
+
+interface AgentOptions {
+  prompt?: string;
+  promptFile?: string;
+  model?: string;
+  preload?: 'on' | 'off';
+  attach?: string[];
+  detach?: string[];
+  tools?: string[];
+}
+
+export async function editAgent(context: Context, given: string, options: AgentOptions): Promise<Report> {
+  if (Object.keys(options).length === 0) {
+    throw usageError(
+      `Give something to change; see --help. To look at the agent, use "${context.suggest('show', given)}".`,
+    );
+  }
+  const patch = await settingsOf(options);
+  const client = connect(context);
+  const before = await findAgent(client, given.replace(/^agent:(?=.)/, ''), { published: false });
+  if (options.attach || options.detach) patch.skills = await skillsOf(client, before, options);
+  const agent = await client.agents.updateDraft(before.id, patch, { ifMatch: before.etag });
+  const { id, name, draft, dirty, warnings } = agent;
+  const changed = (Object.keys(draft) as (keyof AgentDraft)[]).filter(
+    (field) => JSON.stringify(draft[field]) !== JSON.stringify(before.draft[field]),
+  );
+  return {
+    json: { id, name, changed, draft, dirty, warnings },
+    lines: [
+      changed.length > 0 ? `Changed in the draft of ${name}: ${changed.join(', ')}.` : 'Nothing changed.',
+      ...(dirty
+        ? [
+            `The draft is not live. To review it: ${context.suggest('diff', `agent:${name}`)}`,
+            `To make it live: ${context.suggest('publish', `agent:${name}`)}`,
+          ]
+        : []),
+      ...warnings.map(({ message }) => warningLine(message)),
+    ],
+  };
+}
+
+async function settingsOf({
+  prompt,
+  promptFile,
+  model,
+  preload,
+  tools,
+}: AgentOptions): Promise<Partial<AgentDraft>> {
+  const { shape } = draftPatch;
+  return {
+    system_prompt: checkOption(
+      shape.system_prompt,
+      promptFile ? await readPrompt(promptFile) : prompt,
+      'The prompt',
+    ),
+    model: checkOption(shape.model, model === 'default' ? null : model, '--model'),
+    preload: preload && preload === 'on',
+    tools:
+      tools?.join() === 'none' ? [] : tools?.map((tool) => checkOption(toolName, tool, '--tools') ?? tool),
+  };
+}
+
+async function readPrompt(path: string): Promise<string> {
+  const refuse = (why: string) => new SkillcueError('invalid_prompt_file', `${path} ${why}.`);
+  const stats = await stat(path);
+  if (stats.isDirectory()) throw refuse('is a folder');
+  if (stats.size > API_LIMITS.bodyBytes)
+    throw refuse(`is too long; the limit is ${API_LIMITS.promptLength} characters`);
+  const text = decodeText(await readFile(path));
+  if (text === undefined) throw refuse('is not UTF-8 text. Save it as UTF-8');
+  if (text.trim() === '') throw refuse('is empty');
+  return text.replace(/\r\n?/g, '\n').trim();
+}
+
+async function skillsOf(
+  client: Client,
+  agent: AgentRecord,
+  { attach = [], detach = [] }: AgentOptions,
+): Promise<AgentDraft['skills']> {
+  const ids = new Set(agent.draft.skills.map(({ skill_id }) => skill_id));
+  // Among the draft's own skills, where names are unique and a deleted one may linger.
+  const nameOf = detach.length > 0 ? await skillNamer(client) : String;
+  for (const given of new Set(detach)) {
+    const matches = [...ids].filter((id) => id === given || nameOf(id) === given);
+    if (matches.length === 0) {
+      const guess = nearestName(given, [...ids].map(nameOf));
+      const message = `Nothing changed: the draft of "${agent.name}" has no skill "${given}".${guess ? ` Did you mean ${guess}?` : ''}`;
+      throw new SkillcueError('not_attached', message);
+    }
+    for (const id of matches) ids.delete(id);
+  }
+  for (const given of attach) ids.add((await findSkill(client, given)).id);
+  return [...ids].map((skill_id) => ({ skill_id }));
+}
