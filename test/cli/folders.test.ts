@@ -52,7 +52,7 @@ describe('import', () => {
     const first = await cli.run('import skills --publish --agent help --note first');
     expect(first.code).toBe(0);
     expect(first.stdout).toMatch(
-      /2 created.*2 published.*help: created, 2 skills added; version 1 is now live/s,
+      /2 created.*2 published.*help: created, 2 skills added \(a, b\); version 1 is now live/s,
     );
     expect(await liveOn(admin, 'help')).toEqual(['a', 'b']);
     expect((await admin.skills.find('a')).active.note).toBe('first');
@@ -123,7 +123,7 @@ describe('import', () => {
   it('stops at once on what would refuse every skill', async () => {
     const { cli, admin, as } = await withRegistry();
     cli.write({ ...skillFile('a'), ...skillFile('b') });
-    expectRefusal(await cli.run('import skills --agent Help'), /--agent must be.*lowercase/);
+    expectRefusal(await cli.run('import skills --agent Help'), /--agent must be.*lowercase/, 2);
     expectRefusal(await cli.run('import skills', { SKILLCUE_API_KEY: 'wrong' }), /SKILLCUE_API_KEY/);
     const result = await cli.json('import skills --publish', await as('editor'));
     expect(result).toMatchObject({ ok: false, error: { code: 'forbidden' }, not_tried: ['a', 'b'] });
@@ -169,7 +169,7 @@ describe('export', () => {
     await admin.skills.update(a.id, { instructions: 'Pending.' });
     await agent('help', [a]);
     const written = (dir) => [
-      readdirSync(join(cli.dir, dir)),
+      readdirSync(join(cli.dir, dir)).filter((name) => name !== '.skillcue-export.json'),
       readFileSync(join(cli.dir, dir, 'a/SKILL.md'), 'utf8'),
     ];
 
@@ -189,6 +189,6 @@ describe('export', () => {
     expect(code).toBe(1);
     expect(stderr).toContain('secret/.env: Not written');
     expect(stderr).toContain(twins.map(({ id }) => id).join(', '));
-    expect(readdirSync(join(cli.dir, 'out'))).toEqual(['secret']);
+    expect(readdirSync(join(cli.dir, 'out'))).toEqual(['.skillcue-export.json', 'secret']);
   });
 });

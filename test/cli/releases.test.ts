@@ -25,7 +25,9 @@ describe('a skill', () => {
     expect((await cli.run('show refunds v2')).stdout).toContain('Within 45 days.');
     expect((await cli.run('show refunds', await as('reader'))).stdout).not.toContain('maria');
     expectRefusal(await cli.run('show refunds 9'), /no version "9"/);
-    expectRefusal(await cli.run('show refund'), /no skill or agent "refund"/);
+    expectRefusal(await cli.run('show refund'), /no skill or agent "refund"\. Did you mean refunds\?/);
+    expectRefusal(await cli.run('show Support'), /Did you mean support\?/);
+    expectRefusal(await cli.run('show shipping'), /"shipping"\. "node .* list" shows all/);
   });
 
   it('is compared in every field and file', async () => {
@@ -108,22 +110,26 @@ describe('a skill', () => {
   });
 });
 
-it.each(['publish refunds', 'publish support', 'rollback refunds 2'])(
-  '%s fails if someone saves between its read and its write',
-  async (command) => {
-    const { cli, admin, registry, id, support, live } = await pendingFix();
-    const proxy = await serve(async ({ method, url, headers }, response, body) => {
-      if (method === 'POST') {
-        await admin.skills.update(id, { instructions: 'Unreviewed.' });
-        await admin.agents.updateDraft(support.id, { system_prompt: 'Unreviewed.' });
-      }
-      const reply = await fetch(registry.url + url, { method, headers, body: body || undefined });
-      response.writeHead(reply.status, { etag: reply.headers.get('etag') ?? '' }).end(await reply.text());
-    });
-    expectRefusal(await cli.run(command, { SKILLCUE_URL: proxy }), /changed since you read it/);
-    expect([await live(), (await admin.agents.get(support.id)).active.number]).toEqual([1, 1]);
-  },
-);
+it.each([
+  'publish refunds',
+  'publish support',
+  'activate refunds 2',
+  'unpublish refunds',
+  'delete refunds --force',
+  'agent support --preload on',
+])('%s fails if someone saves between its read and its write', async (command) => {
+  const { cli, admin, registry, id, support, live } = await pendingFix();
+  const proxy = await serve(async ({ method, url, headers }, response, body) => {
+    if (method !== 'GET') {
+      await admin.skills.update(id, { instructions: 'Unreviewed.' });
+      await admin.agents.updateDraft(support.id, { system_prompt: 'Unreviewed.' });
+    }
+    const reply = await fetch(registry.url + url, { method, headers, body: body || undefined });
+    response.writeHead(reply.status, { etag: reply.headers.get('etag') ?? '' }).end(await reply.text());
+  });
+  expectRefusal(await cli.run(command, { SKILLCUE_URL: proxy }), /changed since you read it/);
+  expect([await live(), (await admin.agents.get(support.id)).active.number]).toEqual([1, 1]);
+});
 
 it('compares, publishes and rolls back an agent, naming the skills that it skips', async () => {
   const { cli, admin, draft, id, support } = await pendingFix();
@@ -143,7 +149,7 @@ it('compares, publishes and rolls back an agent, naming the skills that it skips
   const { stdout, stderr } = await cli.run('publish support --note Shorter');
   expect(stdout).toMatch(/Version 2 of the agent support is now live.*prompt changed.*1 skill.*: refunds\./s);
   expect(stderr).toContain('"gone" is skipped: it was deleted');
-  expect(stderr).toContain('"unpublished" is skipped: it has never been published');
+  expect(stderr).toContain('"unpublished" is skipped: it is not published');
   expect((await cli.json('diff support')).changes).toEqual([]);
   expect((await cli.run('show support')).stdout).toMatch(/Be brief\..*2 \(live\) +admin .*Shorter/s);
   expect(await cli.json('rollback support')).toMatchObject({
@@ -151,6 +157,71 @@ it('compares, publishes and rolls back an agent, naming the skills that it skips
     removed: ['unpublished', 'gone'],
     dirty: true,
   });
+});
+
+it('publishes several skills together, or none', async () => {
+  const { cli, admin, draft, live } = await pendingFix();
+  await draft('returns');
+  expectRefusal(await cli.run('publish refunds@2 returns@2'), /Nothing was published.*is 1.*diff returns/);
+  expectRefusal(await cli.run('publish refunds support'), /agent "support" alone/, 2);
+  expectRefusal(await cli.run('publish refunds@two'), /such as refunds@3/, 2);
+  expect(await live()).toBe(1);
+  const { stdout } = await cli.run('publish refunds@2 returns --note Launch');
+  expect(stdout).toMatch(/2 of the skill refunds is now live.*1 of the skill returns is now live/s);
+  expect((await admin.audit.list({ limit: 2 })).data).toMatchObject([{ note: 'Launch' }, { note: 'Launch' }]);
+});
+
+it('never goes forward by a rollback', async () => {
+  const { cli, live } = await pendingFix();
+  expectRefusal(await cli.run('rollback refunds 2'), /only goes back.* activate refunds 2"/);
+  expect(await live()).toBe(1);
+  await cli.run('activate refunds 2');
+  expect(await live()).toBe(2);
+});
+
+it('recalls, deletes and undeletes a skill, and the audit log tells of it', async () => {
+  const { cli, admin, id, live } = await pendingFix();
+  await admin.skills.publish(id);
+  expect((await cli.run('unpublish refunds --note Legal')).stdout).toMatch(
+    /2 of the skill refunds is recalled.*Skipped by agents: support.*version 1: .* rollback refunds\n.* activate refunds 2/s,
+  );
+  expect((await cli.run('show refunds')).stdout).toMatch(/recalled by admin.*no version is live/s);
+  await cli.run('rollback refunds --note Safe');
+  expectRefusal(await cli.run('delete refunds'), /used by.*"support".*--force/);
+  expectRefusal(await cli.run('delete support'), /cannot be brought back/);
+  await cli.run('delete refunds --force');
+  expect((await cli.run('audit refunds --limit 3')).stdout).toMatch(
+    /skill.delete +refunds +v1 -> none; forced\n.*rollback +refunds +v1 +Safe\n.*v2 -> none +Legal\nThere are older/,
+  );
+  expect((await cli.run('undelete refunds')).stdout).toContain('version 1 live');
+  expect(await live()).toBe(1);
+  expect((await cli.json('audit --actor maria --action save --since 1h')).entries).toMatchObject([
+    { from_version: 1, to_version: 2, note: 'Holidays' },
+  ]);
+  expectRefusal(await cli.run('audit --since yesterday'), /--since must be/, 2);
+});
+
+it("sets an agent's prompt, model, preload, tools and skills in its draft", async () => {
+  const { cli, admin, draft, support } = await pendingFix();
+  const { id } = await draft('returns');
+  cli.write({ 'prompt.md': '\ufeffBe brief.\r\nBe kind.\r\n', 'empty.md': '\n' });
+  const settings = '--prompt-file prompt.md --model openai/gpt-5 --preload on --tools find';
+  expect((await cli.run(`agent support ${settings} --attach returns --detach refunds`)).code).toBe(0);
+  expect(await admin.agents.get(support.id)).toMatchObject({
+    active: { number: 1 },
+    draft: {
+      system_prompt: 'Be brief.\nBe kind.',
+      model: 'openai/gpt-5',
+      preload: true,
+      tools: ['find'],
+      skills: [{ skill_id: id }],
+    },
+  });
+  expect((await cli.run('diff support')).stdout).toMatch(/\+openai\/gpt-5.*preload: added.*\+find/s);
+  expect((await cli.json('agent support --model default --tools none')).changed).toEqual(['model', 'tools']);
+  expectRefusal(await cli.run('agent support --detach return'), /no skill "return".*mean returns/);
+  expectRefusal(await cli.run('agent support --model gpt-5'), /--model must be provider/, 2);
+  expectRefusal(await cli.run('agent support --prompt-file empty.md'), /is empty/);
 });
 
 it('lists the ids of an ambiguous name, and takes an id or a kind instead', async () => {

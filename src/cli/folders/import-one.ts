@@ -46,7 +46,10 @@ async function send({ context, client, bases, options }: Job, skill: FolderSkill
     if (!(error instanceof RegistryError && HELD_BACK.includes(error.code))) throw error;
     const saved = await client.skills.import(input);
     const result = resultOf(context, skill, saved);
-    const cause = error.code === 'tool_not_granted' ? grantAdvice(context, saved) : failureOf(error).message;
+    const cause =
+      error.code === 'tool_not_granted'
+        ? grantAdvice(context, saved)
+        : failureOf(error, context.suggest).message;
     return {
       ...result,
       warnings: result.warnings.filter(({ code }) => code !== error.code),

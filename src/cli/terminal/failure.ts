@@ -24,6 +24,7 @@ const ADVICE: Record<string, (suggest: Suggest) => string> = {
   removed_from_agent: forceAdvice,
   still_referenced: forceAdvice,
   tools_missing: forceAdvice,
+  checks_failed: (suggest) => `"${suggest('check', '--skill', 'NAME')}" shows the details.`,
   tool_not_granted: (suggest) => `The command is "${suggest('grant', 'SKILL', 'TOOL')}".`,
   no_earlier_version: (suggest) =>
     `"${suggest('show', 'NAME')}" lists the versions, and "${suggest('activate', 'NAME', 'VERSION')}" makes one live.`,

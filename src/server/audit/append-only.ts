@@ -26,12 +26,13 @@ export async function withAuditUnlocked<Result>(
   transaction: Db,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const postgres = isPostgres(transaction);
-  const triggers = postgres
-    ? ['audit_no_change on audit_entries']
-    : SQLITE_EVENTS.map((event) => `audit_no_${event}`);
-  for (const trigger of triggers) await sql.raw(`drop trigger ${trigger}`).execute(transaction);
+  // Dropping a trigger in PostgreSQL would lock out the log's readers too.
+  const toggle = (verb: string) => [`alter table audit_entries ${verb} trigger audit_no_change`];
+  const [unlock, lock] = isPostgres(transaction)
+    ? [toggle('disable'), toggle('enable')]
+    : [SQLITE_EVENTS.map((event) => `drop trigger audit_no_${event}`), auditTriggers(false)];
+  for (const statement of unlock) await sql.raw(statement).execute(transaction);
   const result = await work();
-  for (const statement of auditTriggers(postgres)) await sql.raw(statement).execute(transaction);
+  for (const statement of lock) await sql.raw(statement).execute(transaction);
   return result;
 }
