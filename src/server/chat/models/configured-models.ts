@@ -1,0 +1,81 @@
+import { type Models, modelName, PROVIDER_NAMES, type ProviderName } from '../../../protocol/chat.js';
+import { Refusal } from '../../refusal.js';
+import { invalidSetting, readSetting, type Settings } from '../../usage/settings.js';
+import {
+  createModel,
+  PROVIDERS,
+  type ProviderAccess,
+  type ProviderModel,
+  readModelKey,
+  showableUrl,
+  URL_RULE,
+} from './providers.js';
+
+const COMPATIBLE = { keyEnv: 'SKILLCUE_COMPATIBLE_API_KEY', urlEnv: 'SKILLCUE_COMPATIBLE_BASE_URL' };
+const DEFAULT_SETTING = 'SKILLCUE_MODEL';
+
+export interface HostedModel {
+  /** As `provider/id`. */
+  readonly name: string;
+  readonly model: ProviderModel;
+  readonly apiKey?: string;
+}
+
+/** The providers that the operator's settings open up. */
+export class ConfiguredModels {
+  readonly #access: Map<ProviderName, ProviderAccess | undefined>;
+  readonly #default: string | undefined;
+
+  constructor(env: Settings) {
+    this.#access = new Map(PROVIDER_NAMES.map((name) => [name, readAccess(env, name)]));
+    const first = (['openai', 'anthropic'] as const).find((name) => this.#access.get(name));
+    this.#default = readSetting(env, DEFAULT_SETTING) ?? (first && `${first}/${PROVIDERS[first].model}`);
+    if (this.#default === undefined) return;
+    const [issue] = modelName.safeParse(this.#default).error?.issues ?? [];
+    if (issue) throw invalidSetting(DEFAULT_SETTING, issue.message);
+    const { provider } = split(this.#default);
+    if (!this.#access.get(provider)) throw invalidSetting(DEFAULT_SETTING, `needs ${settingOf(provider)} too`);
+  }
+
+  describe(): Models {
+    return {
+      providers: [...this.#access].map(([name, access]) => ({
+        name,
+        configured: access !== undefined,
+        setting: settingOf(name),
+      })),
+      default_model: this.#default ?? null,
+    };
+  }
+
+  async choose(agentModel: string | null): Promise<HostedModel> {
+    const name = agentModel ?? this.#default;
+    if (name === undefined) {
+      const detail = `The agent names no model, and the registry has no default. The operator sets OPENAI_API_KEY, ANTHROPIC_API_KEY, or ${COMPATIBLE.urlEnv} and ${DEFAULT_SETTING}.`;
+      throw new Refusal('model_not_configured', detail);
+    }
+    const { provider, id } = split(name);
+    const access = this.#access.get(provider);
+    if (access) return { name, model: await createModel(provider, id, access), apiKey: access.apiKey };
+    const detail = `The agent's model is ${name}, and the operator has not set ${settingOf(provider)}.`;
+    throw new Refusal('model_not_configured', detail);
+  }
+}
+
+function split(name: string): { provider: ProviderName; id: string } {
+  const slash = name.indexOf('/');
+  return { provider: name.slice(0, slash) as ProviderName, id: name.slice(slash + 1) };
+}
+
+/** The variable that switches a provider on. */
+function settingOf(provider: ProviderName): string {
+  return provider === 'compatible' ? COMPATIBLE.urlEnv : PROVIDERS[provider].keyEnv;
+}
+
+function readAccess(env: Settings, provider: ProviderName): ProviderAccess | undefined {
+  if (!readSetting(env, settingOf(provider))) return undefined;
+  const { keyEnv, urlEnv, url } = provider === 'compatible' ? { ...COMPATIBLE, url: '' } : PROVIDERS[provider];
+  const baseURL = readSetting(env, urlEnv) ?? url;
+  if (!showableUrl(baseURL)) throw invalidSetting(urlEnv, URL_RULE);
+  return { baseURL, apiKey: readModelKey(env, keyEnv) };
+}

@@ -1,0 +1,26 @@
+import { APICallError, RetryError } from 'ai';
+import { SkillcueError } from '../../../core/errors.js';
+import { clip } from '../../../core/text/clip.js';
+
+const DETAIL_LENGTH = 300;
+
+interface Asked {
+  /** Which model, and where. */
+  readonly title: string;
+  readonly apiKey?: string;
+  /** What to add for an HTTP status. */
+  advice?(status: number): string;
+}
+
+/** A provider's error as one line. It keeps no `cause`, which would hold the key and the messages. */
+export function explainModelError(thrown: unknown, { title, apiKey, advice }: Asked): SkillcueError {
+  if (SkillcueError.isInstance(thrown)) return thrown;
+  const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
+  const message = String(Object(error).message ?? JSON.stringify(error));
+  const line = (apiKey ? message.replaceAll(apiKey, '[key]') : message).replace(/\s+/g, ' ').trim();
+  const detail = clip(line, DETAIL_LENGTH).replace(/\.?$/, '.');
+  if (!APICallError.isInstance(error)) return new SkillcueError('model_failed', `${title} failed: ${detail}`);
+  const status = error.statusCode;
+  if (status === undefined) return new SkillcueError('model_unreachable', `No answer from ${title}: ${detail}`);
+  return new SkillcueError('model_failed', `${title} answered HTTP ${status}: ${detail}${advice?.(status) ?? ''}`);
+}

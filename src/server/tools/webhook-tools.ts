@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { sql } from 'kysely';
+import { SkillcueError } from '../../core/errors.js';
+import { type CompiledTool, compileTool } from '../../core/tools/compile-tool.js';
+import {
+  WEBHOOK_LIMITS,
+  type WebhookTool,
+  type WebhookToolInput,
+  type WebhookToolPatch,
+} from '../../protocol/webhook-tools.js';
+import type { Change } from '../audit/change.js';
+import type { WebhookToolRow } from '../db/schema/chat.js';
+import { invalidField, quote, Refusal } from '../refusal.js';
+import type { Scope } from '../scope.js';
+import { ORIGINS_SETTING } from './origins.js';
+
+type Definition = Required<WebhookToolPatch>;
+
+const DEFAULTS: Omit<Definition, 'url'> = {
+  description: '',
+  parameters: { type: 'object', properties: {} },
+  headers: {},
+  secret: null,
+  timeout_ms: 10_000,
+};
+
+export function selectTools({ db, caller }: Scope) {
+  return db.selectFrom('webhook_tools').where('organization_id', '=', caller.organizationId);
+}
+
+export async function getTool(scope: Scope, name: string): Promise<WebhookToolRow> {
+  const row = await selectTools(scope).selectAll().where('name', '=', name).executeTakeFirst();
+  if (row) return row;
+  throw new Refusal('tool_not_found', `There is no webhook tool ${quote(name)}.`);
+}
+
+export function originOf(row: WebhookToolRow): string {
+  return new URL(definitionOf(row).url).origin;
+}
+
+export function viewTool({ caller }: Scope, row: WebhookToolRow, origins: string[]): WebhookTool {
+  const { description, parameters, url, headers, secret, timeout_ms } = definitionOf(row);
+  const { name, updated_by, created_at, updated_at } = row;
+  return {
+    name,
+    description,
+    parameters,
+    // Some services put a token in the path.
+    url: caller.role === 'admin' ? url : null,
+    origin: originOf(row),
+    origin_allowed: origins.includes(originOf(row)),
+    header_names: Object.keys(headers),
+    has_secret: secret !== null,
+    timeout_ms,
+    updated_by,
+    created_at,
+    updated_at,
+  };
+}
+
+export function compileWebhook(name: string, definition: Definition): CompiledTool {
+  const { description, parameters, url: webhookUrl, headers, secret, timeout_ms: timeoutMs } = definition;
+  const signing = secret ? { secret } : {};
+  const tool = { name, description, parameters, webhookUrl, headers, timeoutMs, sendContext: true };
+  return compileTool({ ...tool, ...signing }, name);
+}
+
+export function definitionOf(row: WebhookToolRow): Definition {
+  return JSON.parse(row.definition);
+}
+
+export async function createTool(
+  change: Change,
+  { name, ...given }: WebhookToolInput,
+  origins: string[],
+): Promise<WebhookToolRow> {
+  const definition = { ...DEFAULTS, ...given };
+  const origin = check(name, definition, origins);
+  if (await selectTools(change).select('name').where('name', '=', name).executeTakeFirst()) {
+    throw new Refusal('name_taken', `There is already a webhook tool ${quote(name)}.`);
+  }
+  const { count } = await selectTools(change).select(sql<number>`count(*)`.as('count')).executeTakeFirstOrThrow();
+  if (count >= WEBHOOK_LIMITS.toolsPerOrganization) {
+    throw new Refusal('limit_reached', `The organization has ${count} webhook tools, which is the limit.`);
+  }
+  const row = {
+    organization_id: change.caller.organizationId,
+    name,
+    created_revision: await change.record('tool.create', { id: name, name }, { origin }),
+    created_at: change.now,
+    ...saved(change, definition),
+  };
+  await change.db.insertInto('webhook_tools').values(row).execute();
+  return row;
+}
+
+export async function updateTool(
+  change: Change,
+  name: string,
+  patch: WebhookToolPatch,
+  origins: string[],
+): Promise<WebhookToolRow> {
+  const row = await getTool(change, name);
+  const before = definitionOf(row);
+  const after = { ...before, ...patch };
+  const origin = check(name, after, origins);
+  if (origin !== originOf(row) && !patch.headers && Object.keys(before.headers).length > 0) {
+    throw invalidField('headers', 'must be given again when the origin changes, as they may hold its keys');
+  }
+  // A write-only field counts as changed whenever it is sent, or a guess could be checked against it.
+  const fields = (Object.keys(patch) as (keyof Definition)[]).filter(
+    (field) => field === 'secret' || field === 'headers' || !isDeepStrictEqual(before[field], after[field]),
+  );
+  if (fields.length === 0) return row;
+  await change.record('tool.update', { id: name, name }, { fields, origin });
+  const update = saved(change, after);
+  await change.db
+    .updateTable('webhook_tools')
+    .set(update)
+    .where('organization_id', '=', row.organization_id)
+    .where('name', '=', name)
+    .execute();
+  return { ...row, ...update };
+}
+
+export async function deleteTool(change: Change, name: string): Promise<void> {
+  const { organization_id } = await getTool(change, name);
+  await change.db
+    .deleteFrom('webhook_tools')
+    .where('organization_id', '=', organization_id)
+    .where('name', '=', name)
+    .execute();
+  await change.record('tool.delete', { id: name, name });
+}
+
+function saved({ caller, now }: Change, definition: Definition) {
+  return { definition: JSON.stringify(definition), stamp: randomUUID(), updated_by: caller.name, updated_at: now };
+}
+
+/** Gives the origin of a definition that the runtime can build and the operator allows. */
+function check(name: string, definition: Definition, origins: string[]): string {
+  try {
+    compileWebhook(name, definition);
+  } catch (error) {
+    if (!SkillcueError.isInstance(error)) throw error;
+    throw new Refusal('validation_failed', error.message.replace('webhookUrl', 'endpoint'));
+  }
+  const { origin } = new URL(definition.url);
+  if (origins.includes(origin)) return origin;
+  const advice = `The operator lists origins in ${ORIGINS_SETTING}, as ORGANIZATION=${origin}`;
+  throw invalidField('url', `is at an origin that this organization may not call. ${advice}`, 'origin_not_allowed');
+}
