@@ -1,7 +1,13 @@
 import type { LanguageModel } from 'ai';
 import { SkillcueError } from '../../core/errors.js';
 import { explainModelError } from '../../server/chat/models/explain-error.js';
-import { createModel, PROVIDERS, readModelKey, showableUrl, URL_RULE } from '../../server/chat/models/providers.js';
+import {
+  createModel,
+  PROVIDERS,
+  readModelKey,
+  showableUrl,
+  URL_RULE,
+} from '../../server/chat/models/providers.js';
 import { usageError } from '../terminal/failure.js';
 
 export interface ModelOptions {

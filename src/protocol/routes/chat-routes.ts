@@ -20,6 +20,7 @@ export const chatRoutes = {
     summary: "Run one turn of the agent, by id or name, as the AI SDK's UI message stream",
     body: chatInput,
     maxBodyBytes: CHAT_LIMITS.bodyBytes,
+    responseType: 'text/event-stream',
   },
   models: {
     method: 'GET',

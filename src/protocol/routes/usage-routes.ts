@@ -17,6 +17,7 @@ export const usageRoutes = {
     role: 'worker',
     summary: "Add a worker's counts of loads and tool calls; safe to repeat",
     body: usageBatch,
+    routine: true,
     response: usageReceiptSchema,
   },
   series: {

@@ -1,4 +1,39 @@
+import { chatRoutes, conversationRoutes } from '../../protocol/routes/chat-routes.js';
 import type { Router } from '../http/router.js';
+import { requireRole } from '../scope.js';
 import type { Services } from '../services.js';
+import { WebhookOrigins } from '../tools/origins.js';
+import { mountTools } from '../tools/routes.js';
+import { sweepRegularly } from '../usage/sweep.js';
+import { Conversations } from './conversations/conversations.js';
+import type { HostedChat } from './hosted-chat.js';
+import { ConfiguredModels } from './models/configured-models.js';
+import { readChatSettings } from './settings.js';
 
-export function mountChat(_router: Router, _services: Services): void {}
+export function mountChat(router: Router, services: Services): void {
+  const { db, env } = services;
+  const settings = readChatSettings(env);
+  const models = new ConfiguredModels(env);
+  const origins = new WebhookOrigins(env);
+  const conversations = new Conversations(settings.retentionDays);
+  sweepRegularly(services, 'conversations', () => conversations.deleteExpired(db));
+
+  // Imported at the first turn, so that a registry with no chat never loads the AI SDK.
+  let chat: Promise<HostedChat> | undefined;
+  services.onClose(async () => (await chat)?.close());
+  router.handle(chatRoutes.chat, async (input) => {
+    chat ??= import('./hosted-chat.js').then(
+      ({ HostedChat }) => new HostedChat(services, settings, models, origins),
+    );
+    return (await chat).answer(input);
+  });
+  router.handle(chatRoutes.models, async () => models.describe());
+
+  router.read(conversationRoutes.list, (scope, { query }) => conversations.list(scope, query));
+  router.read(conversationRoutes.get, (scope, { id, query: { debug = false } }) => {
+    if (debug) requireRole(scope.caller, 'editor', 'debug');
+    return conversations.get(scope, id, debug);
+  });
+  router.handle(conversationRoutes.delete, ({ caller, id }) => conversations.delete({ db, caller }, id));
+  mountTools(router, origins);
+}

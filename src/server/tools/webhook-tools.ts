@@ -80,7 +80,9 @@ export async function createTool(
   if (await selectTools(change).select('name').where('name', '=', name).executeTakeFirst()) {
     throw new Refusal('name_taken', `There is already a webhook tool ${quote(name)}.`);
   }
-  const { count } = await selectTools(change).select(sql<number>`count(*)`.as('count')).executeTakeFirstOrThrow();
+  const { count } = await selectTools(change)
+    .select(sql<number>`count(*)`.as('count'))
+    .executeTakeFirstOrThrow();
   if (count >= WEBHOOK_LIMITS.toolsPerOrganization) {
     throw new Refusal('limit_reached', `The organization has ${count} webhook tools, which is the limit.`);
   }
@@ -135,7 +137,12 @@ export async function deleteTool(change: Change, name: string): Promise<void> {
 }
 
 function saved({ caller, now }: Change, definition: Definition) {
-  return { definition: JSON.stringify(definition), stamp: randomUUID(), updated_by: caller.name, updated_at: now };
+  return {
+    definition: JSON.stringify(definition),
+    stamp: randomUUID(),
+    updated_by: caller.name,
+    updated_at: now,
+  };
 }
 
 /** Gives the origin of a definition that the runtime can build and the operator allows. */
@@ -149,5 +156,9 @@ function check(name: string, definition: Definition, origins: string[]): string 
   const { origin } = new URL(definition.url);
   if (origins.includes(origin)) return origin;
   const advice = `The operator lists origins in ${ORIGINS_SETTING}, as ORGANIZATION=${origin}`;
-  throw invalidField('url', `is at an origin that this organization may not call. ${advice}`, 'origin_not_allowed');
+  throw invalidField(
+    'url',
+    `is at an origin that this organization may not call. ${advice}`,
+    'origin_not_allowed',
+  );
 }

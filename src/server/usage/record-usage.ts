@@ -64,7 +64,9 @@ async function plausible(db: Db, reporter: Reporter, counts: UsageCount[]): Prom
     .where('id', 'in', [...ids])
     .execute();
   const kinds = new Map(
-    resources.filter((row) => row.organization_id === reporter.organization_id).map((row) => [row.id, row.kind]),
+    resources
+      .filter((row) => row.organization_id === reporter.organization_id)
+      .map((row) => [row.id, row.kind]),
   );
   const [earliest, latest] = [daysAgo(USAGE_LIMITS.reportAgeDays), daysAgo(-1)];
   return counts
@@ -93,7 +95,9 @@ export async function deleteOldUsage(db: Db, retentionDays: number): Promise<num
   const deleteBatch = async (table: string, key: readonly string[], column: string, before: string) => {
     const columns = sql.join(key.map((name) => sql.ref(name)));
     const { numAffectedRows } = await sql`delete from ${sql.table(table)} where (${columns}) in (
-      select ${columns} from ${sql.table(table)} where ${sql.ref(column)} < ${before} limit ${SWEPT_ROWS})`.execute(db);
+      select ${columns} from ${sql.table(table)} where ${sql.ref(column)} < ${before} limit ${SWEPT_ROWS})`.execute(
+      db,
+    );
     return Number(numAffectedRows);
   };
   // A batch's id outlives the last moment at which any of its counts could be accepted.

@@ -15,9 +15,13 @@ export function mountUsage(router: Router, services: Services): void {
   sweepRegularly(services, 'usage', () => deleteOldUsage(db, retentionDays));
 
   router.handle(usageRoutes.report, async ({ caller, body }) => {
-    const reporter = { organization_id: caller.organizationId, stage: 'published', source: 'worker' } as const;
+    const stage = caller.preview ? 'unpublished' : 'published';
+    const reporter = { organization_id: caller.organizationId, stage, source: 'worker' } as const;
     return { recorded: enabled ? await recordUsage(db, reporter, body) : 0 };
   });
-  router.read(usageRoutes.series, async (scope, { query }) => ({ enabled, ...(await readUsage(scope, query)) }));
+  router.read(usageRoutes.series, async (scope, { query }) => ({
+    enabled,
+    ...(await readUsage(scope, query)),
+  }));
   router.read(usageRoutes.skills, (scope, { query }) => listSkillTotals(scope, query));
 }

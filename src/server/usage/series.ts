@@ -60,7 +60,7 @@ async function readPublishes(scope: Scope, query: UsageQuery, { from, to }: Peri
     .selectFrom('audit_entries')
     .selectAll()
     .where('organization_id', '=', scope.caller.organizationId)
-    .where('action', 'in', ['skill.publish', 'skill.activate', 'skill.rollback'])
+    .where('action', 'in', ['skill.publish', 'skill.activate', 'skill.rollback', 'skill.unpublish'])
     .where('created_at', '>=', from)
     .where('created_at', '<', to);
   if (query.skill_id !== undefined) select = select.where('target_id', '=', query.skill_id);
@@ -75,7 +75,7 @@ async function readPublishes(scope: Scope, query: UsageQuery, { from, to }: Peri
     time: entry.created_at,
     skill_id: entry.target_id,
     name: entry.target_name,
-    version: JSON.parse(entry.details).number,
+    version: entry.to_version,
     action: entry.action.slice('skill.'.length) as Publish['action'],
     actor: entry.actor,
   }));

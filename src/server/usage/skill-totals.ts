@@ -23,7 +23,11 @@ export async function listSkillTotals(
 
 function selectUsed(scope: Scope, query: SkillUsageQuery) {
   const totals = selectCounts(scope, query, periodOf(query))
-    .select(['skill_id', ...TOTALS, sql<string | null>`max(case when loads > 0 then hour end)`.as('last_loaded_at')])
+    .select([
+      'skill_id',
+      ...TOTALS,
+      sql<string | null>`max(case when loads > 0 then hour end)`.as('last_loaded_at'),
+    ])
     .groupBy('skill_id');
   return scope.db
     .selectFrom(totals.as('totals'))
@@ -50,6 +54,8 @@ function selectNeverLoaded(scope: Scope, query: SkillUsageQuery) {
     .where('deleted_at', 'is', null)
     .where('active_version_id', 'is not', null)
     .where(({ not, exists }) => not(exists(loads)))
-    .$if(agent_id !== undefined, (all) => all.where('id', 'in', selectAttached(scope, agent_id as string, stage)))
+    .$if(agent_id !== undefined, (all) =>
+      all.where('id', 'in', selectAttached(scope, agent_id as string, stage)),
+    )
     .orderBy('created_revision');
 }

@@ -34,7 +34,8 @@ export class ConfiguredModels {
     const [issue] = modelName.safeParse(this.#default).error?.issues ?? [];
     if (issue) throw invalidSetting(DEFAULT_SETTING, issue.message);
     const { provider } = split(this.#default);
-    if (!this.#access.get(provider)) throw invalidSetting(DEFAULT_SETTING, `needs ${settingOf(provider)} too`);
+    if (!this.#access.get(provider))
+      throw invalidSetting(DEFAULT_SETTING, `needs ${settingOf(provider)} too`);
   }
 
   describe(): Models {
@@ -74,7 +75,8 @@ function settingOf(provider: ProviderName): string {
 
 function readAccess(env: Settings, provider: ProviderName): ProviderAccess | undefined {
   if (!readSetting(env, settingOf(provider))) return undefined;
-  const { keyEnv, urlEnv, url } = provider === 'compatible' ? { ...COMPATIBLE, url: '' } : PROVIDERS[provider];
+  const { keyEnv, urlEnv, url } =
+    provider === 'compatible' ? { ...COMPATIBLE, url: '' } : PROVIDERS[provider];
   const baseURL = readSetting(env, urlEnv) ?? url;
   if (!showableUrl(baseURL)) throw invalidSetting(urlEnv, URL_RULE);
   return { baseURL, apiKey: readModelKey(env, keyEnv) };

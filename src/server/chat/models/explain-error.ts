@@ -21,6 +21,10 @@ export function explainModelError(thrown: unknown, { title, apiKey, advice }: As
   const detail = clip(line, DETAIL_LENGTH).replace(/\.?$/, '.');
   if (!APICallError.isInstance(error)) return new SkillcueError('model_failed', `${title} failed: ${detail}`);
   const status = error.statusCode;
-  if (status === undefined) return new SkillcueError('model_unreachable', `No answer from ${title}: ${detail}`);
-  return new SkillcueError('model_failed', `${title} answered HTTP ${status}: ${detail}${advice?.(status) ?? ''}`);
+  if (status === undefined)
+    return new SkillcueError('model_unreachable', `No answer from ${title}: ${detail}`);
+  return new SkillcueError(
+    'model_failed',
+    `${title} answered HTTP ${status}: ${detail}${advice?.(status) ?? ''}`,
+  );
 }

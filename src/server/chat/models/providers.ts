@@ -22,7 +22,8 @@ export const PROVIDERS = {
   },
 } as const;
 
-export const URL_RULE = 'must be an http or https URL with no user or password, such as http://localhost:11434/v1';
+export const URL_RULE =
+  'must be an http or https URL with no user or password, such as http://localhost:11434/v1';
 
 export interface ProviderAccess {
   readonly baseURL: string;
@@ -40,7 +41,9 @@ export async function createModel(
   const access = { baseURL, apiKey };
   if (provider === 'openai') return (await import('@ai-sdk/openai')).createOpenAI(access)(id);
   if (provider === 'anthropic') return (await import('@ai-sdk/anthropic')).createAnthropic(access)(id);
-  return (await import('@ai-sdk/openai-compatible')).createOpenAICompatible({ name: provider, ...access })(id);
+  return (await import('@ai-sdk/openai-compatible')).createOpenAICompatible({ name: provider, ...access })(
+    id,
+  );
 }
 
 export function readModelKey(env: Settings, variable: string): string | undefined {

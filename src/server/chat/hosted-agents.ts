@@ -1,0 +1,110 @@
+import type { Agent } from '../../core/agent/agent.js';
+import { createLiveAgent } from '../../core/agent/live-agent.js';
+import { RESERVED_TOOL_NAMES } from '../../core/names.js';
+import type { Skill } from '../../core/skills/skill.js';
+import type { Tool, ToolCall } from '../../core/tools/tool.js';
+import type { ChatStage } from '../../protocol/chat.js';
+import { WEBHOOK_LIMITS } from '../../protocol/webhook-tools.js';
+import type { WebhookToolRow } from '../db/schema/chat.js';
+import type { Caller } from '../scope.js';
+import type { Services } from '../services.js';
+import { type AgentContent, AgentContents } from '../sync/agent-content.js';
+import { ORIGINS_SETTING, type WebhookOrigins } from '../tools/origins.js';
+import { compileWebhook, definitionOf, originOf, selectTools } from '../tools/webhook-tools.js';
+import type { HostedMeters } from '../usage/hosted-meters.js';
+import type { WebhookCalls } from './turn/webhook-calls.js';
+
+export interface HostedAgent {
+  readonly content: AgentContent;
+  /** Its conversations need a `HostedContext`. */
+  readonly agent: Agent;
+}
+
+export type HostedContext = { readonly webhooks: WebhookCalls };
+
+/** The webhook's own timeout, inside, is the one that counts. */
+const OUTER_TIMEOUT_MS = 2 * WEBHOOK_LIMITS.timeoutMs;
+
+/** The registry's agents, with their tool names bound to webhooks. */
+export class HostedAgents {
+  readonly #built = new WeakMap<AgentContent, { key: string; agent: Agent }>();
+
+  constructor(
+    private readonly services: Services,
+    private readonly origins: WebhookOrigins,
+    private readonly meters: HostedMeters,
+  ) {}
+
+  /** Asks the database each time, so that it has every write that any replica has acknowledged. */
+  async current(caller: Caller, idOrName: string, stage: ChatStage): Promise<HostedAgent> {
+    const { db, logger } = this.services;
+    const unpublished = caller.preview ? 'preview' : 'draft';
+    const content = await AgentContents.of(db).current(
+      caller,
+      idOrName,
+      stage === 'published' ? stage : unpublished,
+    );
+    const tools = selectTools({ db, caller }).orderBy('created_revision');
+    const origins = await this.origins.of({ db, caller });
+    const keyOf = (rows: { stamp: string }[]) => [stage, ...origins, ...rows.map((row) => row.stamp)].join();
+    const key = keyOf(await tools.select('stamp').execute());
+    const known = this.#built.get(content);
+    if (known?.key === key) return { content, agent: known.agent };
+
+    const rows = await tools.selectAll().execute();
+    const { agent, errors } = build(content, new Map(rows.map((row) => [row.name, row])), origins);
+    for (const err of errors)
+      logger.error({ err, agent_id: content.agentId }, 'hosted chat leaves a skill out');
+    this.meters.watch(agent, content.agentId, caller.organizationId, stage);
+    this.#built.set(content, { key: keyOf(rows), agent });
+    return { content, agent };
+  }
+}
+
+function build(content: AgentContent, webhooks: Map<string, WebhookToolRow>, origins: string[]) {
+  const { systemPrompt, preload } = content;
+  // The runtime refuses a skill that names a tool which needs no unlocking.
+  const always = new Set([...content.tools, ...RESERVED_TOOL_NAMES]);
+  const namesOf = (skill: Skill) => (skill.tools ?? []) as string[];
+  const skills = content.skills.map((skill) =>
+    namesOf(skill).some((name) => always.has(name))
+      ? { ...skill, tools: namesOf(skill).filter((name) => !always.has(name)) }
+      : skill,
+  );
+  const bindAll = (names: readonly string[]) =>
+    [...new Set(names)].map((name) => bind(name, webhooks.get(name), origins));
+  const live = createLiveAgent({
+    systemPrompt,
+    preload,
+    delivery: 'result',
+    tools: bindAll(content.tools),
+    skillTools: bindAll(skills.flatMap(namesOf)),
+  });
+  return { agent: live.agent, errors: live.update({ systemPrompt, skills }) };
+}
+
+function bind(name: string, row: WebhookToolRow | undefined, origins: string[]): Tool {
+  if (!row) return unavailable(name, `No webhook is defined for the tool '${name}'.`);
+  if (!origins.includes(originOf(row))) {
+    return unavailable(name, `${ORIGINS_SETTING} does not list ${originOf(row)} for this organization.`);
+  }
+  const webhook = compileWebhook(name, definitionOf(row));
+  return {
+    ...webhook.spec,
+    timeoutMs: OUTER_TIMEOUT_MS,
+    handler: (args, call) => webhooksOf(call).call(webhook, args, call),
+  };
+}
+
+function unavailable(name: string, cause: string): Tool {
+  return {
+    name,
+    description: 'Not available at the moment.',
+    parameters: { type: 'object', properties: {}, additionalProperties: true },
+    handler: (_args, call) => webhooksOf(call).refuse(name, cause, call),
+  };
+}
+
+function webhooksOf({ context }: ToolCall): WebhookCalls {
+  return (context as HostedContext).webhooks;
+}

@@ -1,0 +1,99 @@
+import { createUIMessageStreamResponse, type UIMessageChunk } from 'ai';
+import { metadataOf, type Viewer, viewOutput, viewPart } from '../conversations/messages.js';
+import type { StoredCall, StoredPart, Turn } from '../conversations/turn-record.js';
+
+/** Under the idle limit of common proxies. */
+const KEEP_ALIVE_MS = 15_000;
+
+/** Tells the caller of a turn, as the AI SDK's UI message stream. The turn never waits for a slow reader. */
+export class AnswerStream {
+  readonly response: Response;
+  readonly #turn: Turn;
+  readonly #viewer: Viewer;
+  #controller: ReadableStreamDefaultController<UIMessageChunk> | undefined;
+  #texts = 0;
+  #isInText = false;
+  #isInStep = false;
+
+  constructor(turn: Turn, viewer: Viewer) {
+    this.#turn = turn;
+    this.#viewer = viewer;
+    const stream = new ReadableStream<UIMessageChunk>({
+      start: (controller) => {
+        this.#controller = controller;
+      },
+      cancel: () => {
+        this.#controller = undefined;
+      },
+    });
+    const init = {
+      stream,
+      headers: { 'skillcue-conversation-id': viewer.conversationId },
+      keepAliveMs: KEEP_ALIVE_MS,
+    };
+    this.response = createUIMessageStreamResponse(init);
+    // A conversation is nothing for a cache to keep.
+    this.response.headers.set('cache-control', 'no-store');
+    this.#send({ type: 'start', messageId: turn.answer_id, messageMetadata: metadataOf(turn, viewer) });
+  }
+
+  /** A turn that is over, all at once. */
+  static replay(turn: Turn, viewer: Viewer): Response {
+    const stream = new AnswerStream(turn, viewer);
+    for (const part of turn.body.parts) {
+      stream.add(part);
+      if (part.type === 'call') stream.addOutput(part);
+    }
+    stream.end();
+    return stream.response;
+  }
+
+  /** Text joins the text before it. */
+  add(part: StoredPart): void {
+    if (part.type === 'text') {
+      if (!this.#isInText) this.#send({ type: 'text-start', id: String(++this.#texts) });
+      this.#isInText = true;
+      this.#send({ type: 'text-delta', id: String(this.#texts), delta: part.text });
+    } else if (part.type === 'step-start') {
+      this.#endStep();
+      this.#isInStep = true;
+      this.#send({ type: 'start-step' });
+    } else {
+      this.#endText();
+      if (part.type !== 'call') this.#send(viewPart(part, this.#viewer) as UIMessageChunk);
+      else {
+        const { id: toolCallId, tool: toolName, input } = part;
+        this.#send({ type: 'tool-input-available', toolCallId, toolName, input, dynamic: true });
+      }
+    }
+  }
+
+  addOutput(call: StoredCall): void {
+    const output = viewOutput(call, this.#viewer);
+    this.#send({ type: 'tool-output-available', toolCallId: call.id, output, dynamic: true });
+  }
+
+  end(): void {
+    this.#endStep();
+    const messageMetadata = metadataOf(this.#turn, this.#viewer);
+    this.#send({ type: messageMetadata.error ? 'message-metadata' : 'finish', messageMetadata });
+    if (messageMetadata.error) this.#send({ type: 'error', errorText: messageMetadata.error.message });
+    this.#controller?.close();
+    this.#controller = undefined;
+  }
+
+  #endStep(): void {
+    this.#endText();
+    if (this.#isInStep) this.#send({ type: 'finish-step' });
+    this.#isInStep = false;
+  }
+
+  #endText(): void {
+    if (this.#isInText) this.#send({ type: 'text-end', id: String(this.#texts) });
+    this.#isInText = false;
+  }
+
+  #send(chunk: UIMessageChunk): void {
+    this.#controller?.enqueue(chunk);
+  }
+}

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { CHAT_LIMITS, type ChatInput, userMessage } from '../../../protocol/chat.js';
+import { filledText } from '../../../protocol/fields.js';
+import { invalidField, validate } from '../../refusal.js';
+
+/** All that is taken from the caller's messages. */
+export interface TurnRequest {
+  /** Absent only when the caller asks to regenerate without sending the message again. */
+  readonly text?: string;
+  /** The user's message; or, with no text, either message of the turn to regenerate. */
+  readonly messageId?: string;
+  /** The caller asks for a new answer, as opposed to repeating a request whose answer it missed. */
+  readonly wantsNewAnswer: boolean;
+}
+
+const messageText = filledText(CHAT_LIMITS.messageLength);
+
+export function readRequest({ message, messages, trigger, messageId }: ChatInput): TurnRequest {
+  if (message !== undefined && messages)
+    throw invalidField('message', 'cannot be sent together with messages');
+  const isRegenerate = trigger === 'regenerate-message';
+  const wantsNewAnswer = isRegenerate || Boolean(messageId);
+  const [field, last] = messages
+    ? [`messages[${messages.length - 1}]`, messages.at(-1)]
+    : ['message', message];
+  if (last === undefined) {
+    if (isRegenerate) return { messageId: messageId ?? undefined, wantsNewAnswer };
+    throw invalidField(messages ? 'messages' : 'message', "must hold the user's message");
+  }
+  if (typeof last === 'string') {
+    return { text: validate(messageText, last, field), messageId: messageId ?? undefined, wantsNewAnswer };
+  }
+  const { id = messageId ?? undefined, parts } = validateAt(field, last);
+  const text = validate(messageText, parts.map((part) => part.text).join('\n'), field);
+  return { text, messageId: id, wantsNewAnswer };
+}
+
+function validateAt(field: string, value: unknown): z.infer<typeof userMessage> {
+  return validate(z.object({ message: userMessage }), { message: value }, field).message;
+}

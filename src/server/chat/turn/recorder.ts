@@ -1,0 +1,140 @@
+import { wrapLanguageModel } from 'ai';
+import type { Model } from '../../../adapters/ai-sdk/sdk-types.js';
+import type { ConversationEvent } from '../../../core/conversation/events.js';
+import { parseArgs } from '../../../core/tools/parse-args.js';
+import { CHAT_LIMITS, type SkillEvent, type ToolEvent } from '../../../protocol/chat.js';
+import type { StoredCall, StoredPart } from '../conversations/turn-record.js';
+import type { ProviderModel } from '../models/providers.js';
+import type { AnswerStream } from './answer-stream.js';
+
+type StreamPart =
+  Awaited<ReturnType<Model['doStream']>>['stream'] extends ReadableStream<infer Part> ? Part : never;
+type CallDetail = Pick<ToolEvent, 'repeated' | 'error'>;
+
+/** Writes what happens in a turn to its record and to its stream, so that the two cannot differ. */
+export class Recorder {
+  readonly #details = new Map<string, CallDetail>();
+  readonly #unanswered = new Set<StoredCall>();
+  #length = 0;
+  #isClosed = false;
+
+  constructor(
+    private readonly parts: StoredPart[],
+    private readonly stream: AnswerStream,
+    private readonly onTooLong: () => void,
+  ) {}
+
+  /** Listens at the model itself. The SDK's own stream can lag behind the tools that it starts. */
+  listenTo(model: ProviderModel): Model {
+    return wrapLanguageModel({
+      model,
+      middleware: {
+        specificationVersion: 'v3',
+        wrapStream: async ({ doStream }) => {
+          const { stream, ...rest } = await doStream();
+          this.#add({ type: 'step-start' });
+          const tap = new TransformStream<StreamPart, StreamPart>({
+            transform: (part, controller) => {
+              if (part.type === 'text-delta') this.#addText(part.delta);
+              if (part.type === 'tool-call') this.#addCall(part.toolCallId, part.toolName, part.input);
+              controller.enqueue(part);
+            },
+          });
+          return { ...rest, stream: stream.pipeThrough(tap) };
+        },
+      },
+    });
+  }
+
+  hear(event: ConversationEvent): void {
+    if (event.type === 'tool_call') this.#endCall(event);
+    const data = skillEventOf(event);
+    if (data) this.#add({ type: 'data-skill', data });
+  }
+
+  /** The oldest call with this id that still lacks its result. */
+  openCall(id: string): StoredCall | undefined {
+    return [...this.#unanswered].find((call) => call.id === id);
+  }
+
+  annotate(callId: string, detail: CallDetail): void {
+    this.#details.set(callId, detail);
+  }
+
+  /** Answers the calls that were cut off, and takes nothing more. */
+  close(): void {
+    for (const call of this.#unanswered) {
+      this.stream.addOutput(call);
+      this.#add({ type: 'data-tool', data: { call_id: call.id, ok: false } });
+    }
+    this.#unanswered.clear();
+    this.#isClosed = true;
+  }
+
+  #addText(text: string): void {
+    if (text === '' || !this.#hasRoom(text.length)) return;
+    const last = this.parts.at(-1);
+    if (last?.type === 'text') {
+      last.text += text;
+      this.stream.add({ type: 'text', text });
+    } else this.#add({ type: 'text', text });
+  }
+
+  #addCall(id: string, tool: string, args: string): void {
+    if (!this.#hasRoom(id.length + tool.length + args.length)) return;
+    const parsed = parseArgs(args);
+    const call: StoredCall = { type: 'call', id, tool, input: 'args' in parsed ? parsed.args : {} };
+    this.#unanswered.add(call);
+    this.#add(call);
+  }
+
+  #endCall({
+    callId,
+    result,
+    ok,
+    durationMs,
+    skill,
+    skillId,
+    version,
+  }: ConversationEvent & { type: 'tool_call' }): void {
+    const call = this.openCall(callId);
+    if (!call) return;
+    this.#unanswered.delete(call);
+    call.output = result;
+    this.stream.addOutput(call);
+    const data = { call_id: callId, ok, duration_ms: durationMs, skill, skill_id: skillId, version };
+    this.#add({ type: 'data-tool', data: { ...data, ...this.#details.get(callId) } });
+  }
+
+  #hasRoom(length: number): boolean {
+    this.#length += length;
+    if (this.#length > CHAT_LIMITS.answerLength) this.onTooLong();
+    return !this.#isClosed && this.#length <= CHAT_LIMITS.answerLength;
+  }
+
+  #add(part: StoredPart): void {
+    if (this.#isClosed) return;
+    this.parts.push(part);
+    this.stream.add(part);
+  }
+}
+
+function skillEventOf(event: ConversationEvent): SkillEvent | undefined {
+  switch (event.type) {
+    case 'load': {
+      const { skill, skillId, version, cause } = event;
+      return { event: 'load', skill, skill_id: skillId, version, cause };
+    }
+    case 'update':
+      return {
+        event: 'update',
+        skill: event.skill,
+        version: event.version,
+        previous_version: event.previousVersion,
+      };
+    case 'withdraw':
+      return { event: 'withdraw', skill: event.skill };
+    default:
+      return undefined;
+  }
+}

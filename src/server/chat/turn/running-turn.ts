@@ -1,0 +1,161 @@
+import { setImmediate } from 'node:timers/promises';
+import { stepCountIs, streamText } from 'ai';
+import type { Logger } from 'pino';
+import { withSkills } from '../../../adapters/ai-sdk/index.js';
+import type { Agent } from '../../../core/agent/agent.js';
+import type { Conversation } from '../../../core/conversation/conversation.js';
+import type { ConversationEvent } from '../../../core/conversation/events.js';
+import { CHAT_LIMITS, type ChatInput } from '../../../protocol/chat.js';
+import type { Db } from '../../db/tables.js';
+import { promptOf } from '../conversations/history.js';
+import type { TurnError } from '../conversations/turn-record.js';
+import type { HostedContext } from '../hosted-agents.js';
+import type { HostedModel } from '../models/configured-models.js';
+import { explainModelError } from '../models/explain-error.js';
+import type { ChatSettings } from '../settings.js';
+import type { AnswerStream } from './answer-stream.js';
+import type { OpenTurn } from './open-turn.js';
+import { Recorder } from './recorder.js';
+import { progressOf, resume } from './resume.js';
+import { turnError, unfinished } from './turn-errors.js';
+import { WebhookCalls } from './webhook-calls.js';
+
+interface TurnParts {
+  readonly db: Db;
+  readonly logger: Logger;
+  readonly settings: ChatSettings;
+  readonly agent: Agent;
+  readonly model: HostedModel;
+  readonly open: OpenTurn;
+  readonly stream: AnswerStream;
+  readonly input: Pick<ChatInput, 'context' | 'variables'>;
+}
+
+/** One turn, from its first model request until it is stored and the conversation is free again. */
+export class RunningTurn {
+  readonly #parts: TurnParts;
+  readonly #recorder: Recorder;
+  readonly #webhooks: WebhookCalls;
+  readonly #cancel = new AbortController();
+  #conversation: Conversation | undefined;
+  #ending: { error?: TurnError } | undefined;
+  #saves: Promise<unknown> = Promise.resolve();
+
+  constructor(parts: TurnParts) {
+    const { open, stream, input, logger } = parts;
+    this.#parts = parts;
+    this.#recorder = new Recorder(open.turn.body.parts, stream, () =>
+      this.stop(turnError('answer_too_long')),
+    );
+    this.#webhooks = new WebhookCalls({
+      recorder: this.#recorder,
+      inherited: open.turn.body.inherited,
+      context: input.context ?? {},
+      save: () => this.#saveOrStop(),
+      onFailure: (tool, cause) => logger.warn({ tool, cause }, 'a hosted tool failed'),
+    });
+  }
+
+  /** Never rejects. */
+  async run(): Promise<void> {
+    const { settings, open, stream, model, logger } = this.#parts;
+    const deadline = setTimeout(() => this.stop(turnError('turn_timeout')), settings.turnMs);
+    const renewal = setInterval(() => this.#saveOrStop(), settings.leaseMs / 3);
+    await this.#converse().catch((error) => {
+      const { message } = explainModelError(error, { title: model.name, apiKey: model.apiKey });
+      this.stop(turnError('model_failed', message));
+    });
+    clearTimeout(deadline);
+    await this.#webhooks.close();
+    await setImmediate();
+    clearInterval(renewal);
+    this.#recorder.close();
+
+    const { turn } = open;
+    turn.body.error = this.#ending?.error;
+    turn.status = turn.body.error ? 'failed' : this.#ending ? 'stopped' : 'complete';
+    if (!(await this.#save())) {
+      turn.status = 'failed';
+      turn.body.error = turnError(
+        'turn_not_saved',
+        'The conversation was deleted, or the database is out of reach.',
+      );
+    }
+    const { error } = turn.body;
+    if (error)
+      logger.error({ code: error.code, cause: error.cause, model: model.name }, 'a chat turn failed');
+    stream.end();
+  }
+
+  /** Ends the turn. Webhooks under way finish first, so that their outcome is known. */
+  stop(error?: TurnError): void {
+    if (this.#ending) return;
+    this.#ending = { error };
+    void this.#webhooks
+      .close()
+      // Their results take a few microtasks to reach the record.
+      .then(() => setImmediate())
+      .then(() => this.#cancel.abort());
+  }
+
+  /** Ends the turn without waiting for webhooks. */
+  abandon(error: TurnError): void {
+    this.stop(error);
+    this.#cancel.abort();
+  }
+
+  async #converse(): Promise<void> {
+    const { agent, open, model, input } = this.#parts;
+    this.#conversation = resume(agent, open, {
+      context: { webhooks: this.#webhooks } satisfies HostedContext,
+      variables: input.variables,
+      onEvent: (event) => this.#hear(event),
+    });
+    const options = await withSkills(this.#conversation, {
+      model: this.#recorder.listenTo(model.model),
+      messages: [...open.history, ...promptOf(open.turn.body)],
+      stopWhen: [stepCountIs(CHAT_LIMITS.stepsPerTurn), () => this.#ending !== undefined],
+      abortSignal: this.#cancel.signal,
+      // OpenAI caches by itself.
+      providerOptions: { anthropic: { cacheControl: { type: 'ephemeral' } } },
+      onError() {},
+    });
+    let finishReason = 'unknown';
+    for await (const part of streamText(options).fullStream) {
+      if (part.type === 'error') throw part.error;
+      if (part.type === 'finish') finishReason = part.finishReason;
+    }
+    const error = unfinished(open.turn.body.parts, finishReason);
+    if (error) this.stop(error);
+  }
+
+  #hear(event: ConversationEvent): void {
+    this.#recorder.hear(event);
+    if (event.type === 'error') this.#parts.logger.error({ err: event.error }, 'error in a chat turn');
+  }
+
+  async #saveOrStop(): Promise<boolean> {
+    const isSaved = await this.#save();
+    if (!isSaved) this.stop(turnError('turn_not_saved'));
+    return isSaved;
+  }
+
+  /** One at a time, so that an older state never lands on a newer one. */
+  #save(): Promise<boolean> {
+    const { db, open, logger } = this.#parts;
+    const saved = this.#saves
+      .then(() =>
+        db
+          .transaction()
+          .execute((transaction) =>
+            open.lease.save(transaction, open.turn, this.#conversation ? progressOf(this.#conversation) : {}),
+          ),
+      )
+      .catch((err) => {
+        logger.error({ err }, 'saving a chat turn failed');
+        return false;
+      });
+    this.#saves = saved;
+    return saved;
+  }
+}

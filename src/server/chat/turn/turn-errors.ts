@@ -1,0 +1,29 @@
+import { CHAT_LIMITS } from '../../../protocol/chat.js';
+import type { StoredPart, TurnError } from '../conversations/turn-record.js';
+
+/** Why a turn can end early, in words for the person who is chatting. */
+const MESSAGES = {
+  model_failed: 'The assistant could not answer just now. Please try again.',
+  turn_timeout: 'The answer took too long. Please try again.',
+  too_many_steps: `The assistant did not finish within ${CHAT_LIMITS.stepsPerTurn} steps. Please try again.`,
+  answer_too_long: 'The answer was cut off, as it was too long.',
+  shutting_down: 'The answer was interrupted by a restart. Please try again.',
+  turn_not_saved: 'The answer could not be saved. Please try again.',
+};
+
+export function turnError(code: keyof typeof MESSAGES, cause?: string): TurnError {
+  return { code, message: MESSAGES[code], cause };
+}
+
+/** What is wrong with an answer that the model ended by itself, if anything. */
+export function unfinished(parts: readonly StoredPart[], finishReason: string): TurnError | undefined {
+  const lastStep = parts.slice(parts.findLastIndex(({ type }) => type === 'step-start'));
+  const steps = parts.filter(({ type }) => type === 'step-start').length;
+  const endsInCall = lastStep.some(({ type }) => type === 'call');
+  if (endsInCall && steps >= CHAT_LIMITS.stepsPerTurn) return turnError('too_many_steps');
+  if (finishReason === 'length')
+    return turnError('answer_too_long', 'The model reached its own output limit.');
+  const hasText = parts.some((part) => part.type === 'text' && part.text.trim() !== '');
+  if (hasText && !endsInCall && finishReason !== 'error') return undefined;
+  return turnError('model_failed', `The model gave no complete answer (finish reason: ${finishReason}).`);
+}
