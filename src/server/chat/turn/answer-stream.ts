@@ -1,4 +1,4 @@
-import { createUIMessageStreamResponse, type UIMessageChunk } from 'ai';
+import { UI_MESSAGE_STREAM_HEADERS, type UIMessageChunk } from 'ai';
 import { metadataOf, type Viewer, viewOutput, viewPart } from '../conversations/messages.js';
 import type { StoredCall, StoredPart, Turn } from '../conversations/turn-record.js';
 
@@ -10,7 +10,8 @@ export class AnswerStream {
   readonly response: Response;
   readonly #turn: Turn;
   readonly #viewer: Viewer;
-  #controller: ReadableStreamDefaultController<UIMessageChunk> | undefined;
+  readonly #keepAlive = setInterval(() => this.#write(': waiting'), KEEP_ALIVE_MS).unref();
+  #controller: ReadableStreamDefaultController<Uint8Array> | undefined;
   #texts = 0;
   #isInText = false;
   #isInStep = false;
@@ -18,22 +19,18 @@ export class AnswerStream {
   constructor(turn: Turn, viewer: Viewer) {
     this.#turn = turn;
     this.#viewer = viewer;
-    const stream = new ReadableStream<UIMessageChunk>({
+    const body = new ReadableStream<Uint8Array>({
       start: (controller) => {
         this.#controller = controller;
       },
-      cancel: () => {
-        this.#controller = undefined;
-      },
+      cancel: () => this.#detach(),
     });
-    const init = {
-      stream,
-      headers: { 'skillcue-conversation-id': viewer.conversationId },
-      keepAliveMs: KEEP_ALIVE_MS,
+    const headers = {
+      ...UI_MESSAGE_STREAM_HEADERS,
+      'cache-control': 'no-store',
+      'skillcue-conversation-id': viewer.conversationId,
     };
-    this.response = createUIMessageStreamResponse(init);
-    // A conversation is nothing for a cache to keep.
-    this.response.headers.set('cache-control', 'no-store');
+    this.response = new Response(body, { headers });
     this.#send({ type: 'start', messageId: turn.answer_id, messageMetadata: metadataOf(turn, viewer) });
   }
 
@@ -78,8 +75,9 @@ export class AnswerStream {
     const messageMetadata = metadataOf(this.#turn, this.#viewer);
     this.#send({ type: messageMetadata.error ? 'message-metadata' : 'finish', messageMetadata });
     if (messageMetadata.error) this.#send({ type: 'error', errorText: messageMetadata.error.message });
+    this.#write('data: [DONE]');
     this.#controller?.close();
-    this.#controller = undefined;
+    this.#detach();
   }
 
   #endStep(): void {
@@ -94,6 +92,15 @@ export class AnswerStream {
   }
 
   #send(chunk: UIMessageChunk): void {
-    this.#controller?.enqueue(chunk);
+    this.#write(`data: ${JSON.stringify(chunk)}`);
+  }
+
+  #write(event: string): void {
+    this.#controller?.enqueue(Buffer.from(`${event}\n\n`));
+  }
+
+  #detach(): void {
+    this.#controller = undefined;
+    clearInterval(this.#keepAlive);
   }
 }
