@@ -1,4 +1,5 @@
 import type { Agent } from '../../core/agent/agent.js';
+import type { AgentOptions } from '../../core/agent/agent-options.js';
 import { createLiveAgent } from '../../core/agent/live-agent.js';
 import { RESERVED_TOOL_NAMES } from '../../core/names.js';
 import type { Skill } from '../../core/skills/skill.js';
@@ -52,7 +53,7 @@ export class HostedAgents {
     if (known?.key === key) return { content, agent: known.agent };
 
     const rows = await tools.selectAll().execute();
-    const { agent, errors } = build(content, new Map(rows.map((row) => [row.name, row])), origins);
+    const { agent, errors } = buildHostedAgent(content, new Map(rows.map((row) => [row.name, row])), origins);
     for (const err of errors)
       logger.error({ err, agent_id: content.agentId }, 'hosted chat leaves a skill out');
     this.meters.watch(agent, content.agentId, caller.organizationId, stage);
@@ -61,7 +62,13 @@ export class HostedAgents {
   }
 }
 
-function build(content: AgentContent, webhooks: Map<string, WebhookToolRow>, origins: string[]) {
+/** Only a turn can run its tools. `overrides` are for previews. */
+export function buildHostedAgent(
+  content: AgentContent,
+  webhooks: Map<string, WebhookToolRow>,
+  origins: string[],
+  overrides?: Pick<AgentOptions, 'delivery' | 'catalogTokens' | 'preload'>,
+) {
   const { systemPrompt, preload } = content;
   // The runtime refuses a skill that names a tool which needs no unlocking.
   const always = new Set([...content.tools, ...RESERVED_TOOL_NAMES]);
@@ -79,6 +86,7 @@ function build(content: AgentContent, webhooks: Map<string, WebhookToolRow>, ori
     delivery: 'result',
     tools: bindAll(content.tools),
     skillTools: bindAll(skills.flatMap(namesOf)),
+    ...overrides,
   });
   return { agent: live.agent, errors: live.update({ systemPrompt, skills }) };
 }
