@@ -1,0 +1,38 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
+import { onPostgres } from '../support/registry.js';
+import { load, refund, startShop } from './support.js';
+
+async function startSite(shop) {
+  const child = spawn(process.execPath, ['examples/web-chat/server.mjs'], {
+    env: { SKILLCUE_URL: shop.registry.url, SKILLCUE_API_KEY: shop.workerKey, PORT: '0' },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  onTestFinished(() => void child.kill());
+  const [line] = await once(child.stdout, 'data');
+  return /http\S+/.exec(String(line))[0];
+}
+
+test.skipIf(onPostgres)("the example's server sets the context, and keeps visitors apart", async () => {
+  const shop = await startShop();
+  const site = await startSite(shop);
+  const send = async (cookie: string, text: string, more = {}) => {
+    const messages = [{ id: text, role: 'user', parts: [{ type: 'text', text }] }];
+    const response = await fetch(`${site}/api/chat`, {
+      method: 'POST',
+      headers: { cookie, 'content-type': 'application/json' },
+      body: JSON.stringify({ id: 'same', messages, ...more }),
+    });
+    return response.text();
+  };
+  shop.model.script.push(load(), refund(), { text: 'Done.' }, { text: 'Hello.' });
+  const answer = await send('visitor=ada', 'refund', { context: { customer_id: 'bob' }, debug: true });
+  expect(answer).toContain('Done.');
+  expect(answer).not.toContain('secret');
+  expect(shop.hook.requests[0].body.context).toEqual({ customer_id: expect.stringMatching(/^\w{64}$/) });
+
+  expect(await (await fetch(`${site}/api/chat/same`, { headers: { cookie: 'visitor=bob' } })).json()).toEqual([]);
+  await send('visitor=bob', 'hi');
+  expect(shop.model.requests.at(-1).texts).toEqual(['hi']);
+});
