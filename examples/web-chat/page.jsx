@@ -17,22 +17,35 @@ function Support({ id, history }) {
     <>
       <header>
         <h1>Support</h1>
-        <button type="button" onClick={startOver}>New chat</button>
+        <button type="button" onClick={startOver}>
+          New chat
+        </button>
       </header>
       <div role="log">
         {messages.map(({ id, role, parts }) => (
-          <div key={id} className={role}>{parts.map(showPart)}</div>
+          <div key={id} className={role}>
+            {parts.map(showPart)}
+          </div>
         ))}
       </div>
       {error && (
         <p role="alert">
-          That did not work. <button type="button" onClick={() => regenerate()}>Try again</button>
+          That did not work.{' '}
+          <button type="button" onClick={() => regenerate()}>
+            Try again
+          </button>
         </p>
       )}
       <form onSubmit={send}>
         <input name="message" aria-label="Message" autoComplete="off" maxLength={16000} />
-        <button type="submit" disabled={isBusy}>Send</button>
-        {isBusy && <button type="button" onClick={stop}>Stop</button>}
+        <button type="submit" disabled={isBusy}>
+          Send
+        </button>
+        {isBusy && (
+          <button type="button" onClick={stop}>
+            Stop
+          </button>
+        )}
       </form>
     </>
   );

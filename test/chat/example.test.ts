@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
+import { describeConsole, openConsole } from '../console/support.js';
 import { onPostgres } from '../support/registry.js';
 import { load, refund, startShop } from './support.js';
 
@@ -32,7 +33,33 @@ test.skipIf(onPostgres)("the example's server sets the context, and keeps visito
   expect(answer).not.toContain('secret');
   expect(shop.hook.requests[0].body.context).toEqual({ customer_id: expect.stringMatching(/^\w{64}$/) });
 
-  expect(await (await fetch(`${site}/api/chat/same`, { headers: { cookie: 'visitor=bob' } })).json()).toEqual([]);
+  expect(await (await fetch(`${site}/api/chat/same`, { headers: { cookie: 'visitor=bob' } })).json()).toEqual(
+    [],
+  );
   await send('visitor=bob', 'hi');
   expect(shop.model.requests.at(-1).texts).toEqual(['hi']);
+});
+
+describeConsole("the example's page", () => {
+  test.skipIf(onPostgres)('chats through useChat, survives a reload, and never holds the key', async () => {
+    const shop = await startShop();
+    const url = await startSite(shop);
+    const page = await openConsole({ ...shop.registry, url }, '/', { key: null });
+    shop.model.script.push(load(), refund(), { status: 400 }, load(), refund(), {
+      text: 'It is <b>done</b>.',
+    });
+    await page.getByLabel('Message').fill('Refund A1.');
+    await page.keyboard.press('Enter');
+    await page.getByRole('button', { name: 'Try again' }).click();
+    await page.getByText('It is <b>done</b>.').waitFor();
+    await page.getByRole('button', { name: 'Stop' }).waitFor({ state: 'detached' });
+    await page.reload();
+    await page.getByText('Reading up on refunds').waitFor();
+    expect(await page.getByRole('log').innerText()).toMatch(/Refund A1\..*issue_refund.*It is <b>done/s);
+    expect(shop.hook.requests).toHaveLength(1);
+
+    const script = await (await fetch(url + (await page.locator('script').getAttribute('src')))).text();
+    expect(script).toContain('/api/chat');
+    expect(script).not.toContain(shop.workerKey);
+  });
 });
