@@ -1,0 +1,80 @@
+import { RESERVED_TOOL_NAMES } from '../names.js';
+import type { CompiledSkill } from '../skills/compile-skill.js';
+
+const FENCE = /^\s*(?:```|~~~)/;
+const PATH = /(?<![\w./\\~$@{}<>*:-])(?:\.\/)?((?:[\p{L}\w-][\p{L}\w.-]{0,99}\/){0,8}[\p{L}\w-][\p{L}\w.-]{0,99}\.[A-Za-z]\w{0,4})(?![\w/*{<-]|\.\w)/gu;
+const LINK = /\]\(<?(?:\.\/)?([^\s()<>#?:{}*$]{1,300}\.[A-Za-z]\w{0,4})(?:#[^\s()]{0,200})?>?(?: "[^"]{0,200}")?\)/g;
+const BUNDLE_FOLDER = /^(?:references?|scripts|assets)\//;
+const READ_VERB = /\b(?:read|open|see|consult|refer to|listed in|skill_read)(?: the)?(?: file)?[ :]+[`"'*]*$/i;
+const WRITE_VERB = /\b(?:create|write|save|generate|output|e\.g|such as|for example)\b[^.]*$/i;
+const DOCUMENT = /^[^A-Z]+\.(?:md|txt|csv|pdf)$/;
+
+const IDENTIFIER = /(?<![\w./${<-])[A-Za-z][\w-]{0,63}(?![\w/}>=-]|\.\w)/g;
+const CALL_VERB = /\b(?:call|calling|invoke)(?: the)?(?: tool)? [`*]*$/i;
+const USE_VERB = /\b(?:use|using|run|with|via) [`*]*$/i;
+const ACTION = /^(?:add|create|delete|escalate|fetch|find|get|look|lookup|send|submit|verify)_[a-z]/;
+/** These also begin the names of fields, such as `refund_amount`. */
+const ACTION_OR_FIELD = /^(?:apply|book|cancel|charge|check|issue|list|open|process|refund|reset|schedule|search|track|update)_[a-z]/;
+const CONTEXT = 60;
+
+/** The lines outside code blocks, whose names belong to the code shown. */
+function prose(instructions: string): { text: string; code: string } {
+  const parts = { text: '', code: '' };
+  let isCode = false;
+  for (const line of instructions.split('\n')) {
+    if (FENCE.test(line)) isCode = !isCode;
+    else parts[isCode ? 'code' : 'text'] += `${line}\n`;
+  }
+  return parts;
+}
+
+const leadUp = (text: string, index: number): string =>
+  text.slice(Math.max(0, index - CONTEXT), index).replace(/^.*\n/s, '');
+
+/**
+ * Paths that the text sends the model to and the skill lacks. Playbooks also name the customer's files and
+ * ones to write, so a path counts only as a link, in a bundle's folder, after "read", or as one of `former`.
+ */
+export function missingFiles({ instructions, files }: CompiledSkill, former: ReadonlySet<string>): string[] {
+  const { text } = prose(instructions);
+  const mentioned = [...former].filter((path) => hasWhole(instructions, path));
+  for (const [, target = ''] of text.replace(/`[^`\n]*`/g, '').matchAll(LINK)) {
+    if (!/^(?:\.\.\/|\/|www\.)|\.(?:com|org|net|io)(?:\/|$)/.test(target)) mentioned.push(target.replaceAll('%20', ' '));
+  }
+  for (const { 1: path = '', index } of text.replace(/\[[^[\]\n]*\]\([^()\n]*\)/g, (link) => ' '.repeat(link.length)).matchAll(PATH)) {
+    const before = leadUp(text, index);
+    const isBundled = BUNDLE_FOLDER.test(path) && !WRITE_VERB.test(before);
+    const isRead = DOCUMENT.test(path) && !path.includes('/') && READ_VERB.test(before);
+    if (isBundled || isRead) mentioned.push(path);
+  }
+  const held = new Set([...files.keys()].flatMap((path) => [path, path.replace(/^.*\//, '')]));
+  return [...new Set(mentioned)].filter((path) => !held.has(path) && path !== 'SKILL.md');
+}
+
+function hasWhole(text: string, path: string): boolean {
+  const pieces = text.split(path);
+  return pieces.slice(1).some((after, at) => !/^[\w-]/.test(after) && !/[\w-]\/?$/.test(pieces[at]?.slice(-2) ?? ''));
+}
+
+/**
+ * Tools that the text names and the skill lacks: those in `known`, and other names that are called or read
+ * like an action. A name that is also a word, such as `search`, counts only where it is marked as a tool.
+ */
+export function missingTools({ instructions, toolNames }: CompiledSkill, known: ReadonlySet<string>): string[] {
+  const { text, code } = prose(instructions);
+  const inCode = new Set(code.match(/\w+/g));
+  const mentioned = new Set<string>();
+  for (const { 0: name, index } of text.matchAll(IDENTIFIER)) {
+    const isCompound = /^[a-z][a-z\d]*(?:_[a-z\d]|[A-Z][a-z])/.test(name);
+    if (!isCompound && !known.has(name)) continue;
+    const after = text.slice(index + name.length, index + name.length + 10);
+    const before = leadUp(text, index);
+    const isAction = ACTION.test(name) || (ACTION_OR_FIELD.test(name) && USE_VERB.test(before));
+    const isMarked = CALL_VERB.test(before) || /^[`*]* tool\b/.test(after);
+    const isTool = known.has(name)
+      ? isCompound || isMarked || after.startsWith('`')
+      : !inCode.has(name) && (code === '' ? isMarked || isAction : isMarked && !after.startsWith('('));
+    if (isTool) mentioned.add(name);
+  }
+  return [...mentioned].filter((name) => !toolNames.includes(name) && !RESERVED_TOOL_NAMES.includes(name));
+}

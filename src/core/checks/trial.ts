@@ -1,0 +1,44 @@
+import { byName } from '../names.js';
+import { createSkillIndex } from '../search/skill-index.js';
+import type { CompiledSkill } from '../skills/compile-skill.js';
+
+/** Where a request would go. */
+export interface Landing {
+  /** The first in the ranking, unless even that shares only stray pieces of words. */
+  readonly first?: string;
+  readonly isPreloaded: boolean;
+  /** Whether this skill scores near enough to the first that a model would weigh both. */
+  isClose(name: string): boolean;
+}
+
+/** Ranks a request as if `heldOutOf` did not list it, so that it cannot pass by matching itself. */
+export type Trial = (request: string, heldOutOf?: CompiledSkill) => Promise<Landing>;
+
+const STRAY_SCORE = 0.05;
+const CLOSE_SHARE = 0.5;
+
+export function createTrial(skills: readonly CompiledSkill[]): Trial {
+  const index = createSkillIndex(skills.filter((skill) => !skill.hostOnly).sort(byName));
+  return async (request, heldOutOf) => {
+    const withoutExample = heldOutOf && { skill: heldOutOf.name, text: request };
+    const { ranked, clear } = await index.rank(request, { limit: 5, withoutExample });
+    const best = ranked[0]?.score ?? 0;
+    const bar = Math.max(STRAY_SCORE, CLOSE_SHARE * best);
+    return {
+      first: (clear ?? (best >= STRAY_SCORE ? ranked[0]?.skill : undefined))?.name,
+      isPreloaded: clear !== undefined,
+      isClose: (name) => ranked.some(({ skill, score }) => skill.name === name && score >= bar),
+    };
+  };
+}
+
+/** An agent as it is now, and as it would be. */
+export interface Trials {
+  readonly before: Trial;
+  readonly after: Trial;
+}
+
+/** One example can tip over on any edit. Several, and most of those that worked, do not. */
+export function isHeavyLoss(lost: number, working: number): boolean {
+  return lost >= 3 && lost > working / 2;
+}
