@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { byUrgency, type Finding as CoreFinding } from '../core/checks/finding.js';
 import { id, listOf, text } from './fields.js';
 import { skillInput, skillPatch } from './skills.js';
 
+export const CHECK_LIMITS = { agents: 20, changedSkills: 200, findings: 200, quotedRequests: 10 } as const;
 export const PREVIEW_LIMITS = { messageLength: 4096, ranked: 50, loaded: 20 } as const;
 
 const agentId = id.optional().describe('Check on this agent alone, whether or not it has the skill yet.');
@@ -36,6 +38,21 @@ export const findingSchema = z
   })
   .meta({ id: 'Finding' });
 export type Finding = z.infer<typeof findingSchema>;
+
+/** Most urgent first. */
+export function viewFindings(findings: readonly (CoreFinding & { agent?: string })[]): Finding[] {
+  return findings.toSorted(byUrgency).map((finding) => ({
+    code: finding.code,
+    severity: finding.severity,
+    is_new: finding.isNew,
+    skill: finding.skill,
+    agent: finding.agent ?? null,
+    other_skill: finding.otherSkill ?? null,
+    message: finding.message,
+    advice: finding.advice,
+    requests: finding.requests?.slice(0, CHECK_LIMITS.quotedRequests) ?? [],
+  }));
+}
 
 const beforeAndAfter = z.object({ before: z.int().nullable(), after: z.int() });
 

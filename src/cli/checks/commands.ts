@@ -1,17 +1,32 @@
-import type { Command } from 'commander';
-import { examples, notBlank, type Runner } from '../command.js';
+import { Argument, type Command, Option } from 'commander';
+import { examples, notBlank, type Runner, versionNumber } from '../command.js';
 import { addEvalCommand } from './eval/command.js';
 
 export function addCheckCommands(program: Command, run: Runner): void {
   program
     .command('check')
-    .summary('find problems in skill folders')
+    .summary('find problems in skills before they go live')
     .description(
-      "Reports problems in skill folders, what the registry would refuse, and the catalog's size. Needs no registry.",
+      'Reports what does not load, examples that would miss their skill, requests that it would take from another, tools and files that it lacks, and estimated token costs. A folder needs no registry. Exits with 1 on an error.',
     )
-    .argument('<dir>', "a folder of skills, or one skill's folder", notBlank)
-    .option('--strict', 'fail on warnings too')
-    .addHelpText('after', examples('check ./skills', 'check ./skills/refunds --strict'))
+    .argument('[dir]', "a folder of skills, one skill's folder, or its SKILL.md", notBlank)
+    .option('--skill <name>', "a registry skill's latest version, instead of a folder", notBlank)
+    .option('--at <version>', 'another version of that skill', versionNumber)
+    .option('--agent <name>', 'compare with what is live on this registry agent', notBlank)
+    .addOption(
+      new Option('--agent-tools <names>', 'tools that the agent always has, separated by commas')
+        .argParser((names) => names.split(/[\s,]+/))
+        .conflicts(['skill', 'agent']),
+    )
+    .option('--strict', 'fail on new warnings too')
+    .addHelpText('after', examples('check ./skills --strict', 'check ./skills --agent support', 'check --skill refunds'))
     .action(run(async () => (await import('./check.js')).check));
+  program
+    .command('gate')
+    .summary('require the checks for publishing')
+    .description('Shows whether an error in the checks stops a publish. An admin can turn that on or off.')
+    .addArgument(new Argument('[state]').choices(['on', 'off']))
+    .addHelpText('after', examples('gate', 'gate on'))
+    .action(run(async () => (await import('./gate.js')).gate));
   addEvalCommand(program, run);
 }

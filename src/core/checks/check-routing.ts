@@ -26,17 +26,21 @@ export interface RoutingResult {
 
 const EXAMPLES_OF_ONE_OTHER = 50;
 
-/** What would change in the routing of an agent that has `otherSkills`, if the candidates went live together. */
+/**
+ * What would change in the routing of an agent that has `otherSkills`, if the candidates went live together.
+ * A caller that gave the others without their instructions supplies those of the closest through `inFull`.
+ */
 export async function checkRouting(
   allCandidates: readonly Candidate[],
   otherSkills: readonly CompiledSkill[],
   effort: Effort,
+  inFull = async (closest: CompiledSkill[]) => closest,
 ): Promise<RoutingResult> {
   const candidates = spread(allCandidates, effort.candidates);
   const lives = candidates.flatMap(({ live }) => live ?? []);
   const nexts = candidates.map(({ next }) => next);
   const visible = otherSkills.filter((skill) => !skill.hostOnly);
-  const others = closestFirst(visible, [...lives, ...nexts]).slice(0, effort.others);
+  const others = await inFull(closestFirst(visible, [...lives, ...nexts]).slice(0, effort.others));
   const trials = { before: createTrial([...others, ...lives]), after: createTrial([...others, ...nexts]) };
 
   const shown = candidates.filter(({ next }) => !next.hostOnly);

@@ -6,7 +6,7 @@ const PATH = /(?<![\w./\\~$@{}<>*:-])(?:\.\/)?((?:[\p{L}\w-][\p{L}\w.-]{0,99}\/)
 const LINK = /\]\(<?(?:\.\/)?([^\s()<>#?:{}*$]{1,300}\.[A-Za-z]\w{0,4})(?:#[^\s()]{0,200})?>?(?: "[^"]{0,200}")?\)/g;
 const BUNDLE_FOLDER = /^(?:references?|scripts|assets)\//;
 const READ_VERB = /\b(?:read|open|see|consult|refer to|listed in|skill_read)(?: the)?(?: file)?[ :]+[`"'*]*$/i;
-const WRITE_VERB = /\b(?:create|write|save|generate|output|e\.g|such as|for example)\b[^.]*$/i;
+const WRITE_VERB = /\b(?:create|write|save|generate|output|e\.g|such as|examples?)\b[^.]*$/i;
 const DOCUMENT = /^[^A-Z]+\.(?:md|txt|csv|pdf)$/;
 
 const IDENTIFIER = /(?<![\w./${<-])[A-Za-z][\w-]{0,63}(?![\w/}>=-]|\.\w)/g;
@@ -48,7 +48,7 @@ export function missingFiles({ instructions, files }: CompiledSkill, former: Rea
     if (isBundled || isRead) mentioned.push(path);
   }
   const held = new Set([...files.keys()].flatMap((path) => [path, path.replace(/^.*\//, '')]));
-  return [...new Set(mentioned)].filter((path) => !held.has(path) && path !== 'SKILL.md');
+  return [...new Set(mentioned)].filter((path) => !held.has(path) && !path.endsWith('SKILL.md'));
 }
 
 function hasWhole(text: string, path: string): boolean {

@@ -1,6 +1,6 @@
 import { type Candidate, type Finding, groupBy, howMany } from './finding.js';
-import { requestKey } from './same-request.js';
-import { isHeavyLoss, type Trials } from './trial.js';
+import { exampleKeys, requestKey } from './same-request.js';
+import { isHeavyLoss, isPlainlyLost, type Trials } from './trial.js';
 
 const goes = (first: string | undefined): string => (first ? `would go to \`${first}\`` : 'would match no skill');
 
@@ -10,26 +10,30 @@ export async function checkExamples({ live, next }: Candidate, examples: readonl
   const tried = [];
   for (const request of examples) {
     const worked = live && listed.has(request) ? (await before(request, live)).first === live.name : undefined;
-    tried.push({ request, worked, now: await after(request, next) });
+    const now = await after(request, next);
+    const isPlain = now.first !== next.name && (await isPlainlyLost(request, now, after));
+    tried.push({ request, worked, now, isPlain });
   }
   const missed = tried.filter(({ now }) => now.first !== next.name);
   const isHeavy = isHeavyLoss(missed.filter(({ worked }) => worked).length, tried.filter(({ worked }) => worked).length);
-  const judged = missed.map(({ request, worked, now }) => {
+  const judged = missed.map(({ request, worked, now, isPlain }) => {
     const isClose = !now.isPreloaded && now.isClose(next.name);
-    const severity = worked && isHeavy ? 'error' : isClose ? 'note' : 'warning';
-    return { request, worked, first: now.first, severity } as const;
+    const isHarm = worked !== false && (isPlain || (worked && isHeavy));
+    const severity = isHarm ? 'error' : isClose ? 'note' : 'warning';
+    return { request, worked, first: now.first, severity, isShared: now.isListed } as const;
   });
-  const findings = groupBy(judged, ({ worked, first, severity }) => [worked, first, severity]).map((group): Finding => {
-    const [{ worked, first, severity }] = group;
+  const findings = groupBy(judged, ({ worked, first, severity, isShared }) => [worked, first, severity, isShared]).map((group): Finding => {
+    const [{ worked, first, severity, isShared }] = group;
+    const reason = isShared ? ', which lists the same' : severity === 'note' ? ', by a small margin' : '';
     return {
       code: 'example_missed',
       severity,
       isNew: worked !== false,
       skill: next.name,
       otherSkill: first,
-      message: `${howMany(group.length, 'example')} of \`${next.name}\` ${goes(first)}${severity === 'note' ? ', by a small margin' : ''}${worked ? ', unlike in the live version' : ''}.`,
-      advice: worked
-        ? 'Put back the words that this version took out of the description or the examples.'
+      message: `${howMany(group.length, 'example')} of \`${next.name}\` ${goes(first)}${reason}${worked ? ', unlike in the live version' : ''}.`,
+      advice: isShared ? 'Keep each example on one skill only.' : worked
+        ? 'Compare with the live version, and put back the words that these requests matched.'
         : `Each example is tried as if it were not listed. Put its key words in the description, or add a second example like it.`,
       requests: group.map(({ request }) => request),
     };
@@ -63,8 +67,8 @@ export async function checkCounterExamples(
   counterExamples: readonly string[],
   { before, after }: Trials,
 ): Promise<Finding[]> {
-  const [wanted, listed] = [new Set(next.examples.map(requestKey)), new Set(live?.counterExamples)];
-  const wantedBefore = new Set(live?.examples.map(requestKey));
+  const [wanted, listed] = [exampleKeys(next), new Set(live?.counterExamples)];
+  const wantedBefore = live && exampleKeys(live);
   const hits = [];
   for (const request of counterExamples) {
     const key = requestKey(request);
@@ -73,7 +77,7 @@ export async function checkCounterExamples(
     if (!kind) continue;
     const was = live && listed.has(request) ? await before(request, live) : undefined;
     const hitBefore = was && was.first === live?.name && (was.isPreloaded || !isPreloaded);
-    const isNew = kind === 'both' ? !(was && wantedBefore.has(key)) : !hitBefore;
+    const isNew = kind === 'both' ? !(was && wantedBefore?.has(key)) : !hitBefore;
     hits.push({ request, kind, isNew } as const);
   }
   return groupBy(hits, ({ kind, isNew }) => [kind, isNew]).map((group) => {

@@ -1,3 +1,5 @@
+import type { CompiledSkill } from '../skills/compile-skill.js';
+
 /** Equal for two requests that differ only in case, spacing or punctuation. */
 export function requestKey(text: string): string {
   return (
@@ -6,4 +8,12 @@ export function requestKey(text: string): string {
       .toLowerCase()
       .replace(/[\s\p{P}]+/gu, '') || text
   );
+}
+
+const known = new WeakMap<CompiledSkill, ReadonlySet<string>>();
+
+export function exampleKeys(skill: CompiledSkill): ReadonlySet<string> {
+  const keys = known.get(skill) ?? new Set(skill.examples.map(requestKey));
+  known.set(skill, keys);
+  return keys;
 }

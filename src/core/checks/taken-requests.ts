@@ -1,7 +1,6 @@
 import type { CompiledSkill } from '../skills/compile-skill.js';
 import { type Candidate, type Finding, groupBy, howMany } from './finding.js';
-import { requestKey } from './same-request.js';
-import { isHeavyLoss, type Trials } from './trial.js';
+import { isHeavyLoss, isPlainlyLost, type Trials } from './trial.js';
 
 /** Which of `owner`'s examples would go to one of the candidates, given by name. */
 export async function checkTaken(
@@ -21,12 +20,9 @@ export async function checkTaken(
     const worked = was.first === owner.name;
     const hadIt = taker.live !== undefined && was.first === taker.live.name;
     // A request that already went astray elsewhere, and is still in doubt, is no loss.
-    if (!worked && !hadIt && !now.isPreloaded) continue;
-    const isNew = !hadIt || (now.isPreloaded && !was.isPreloaded);
-    // With the example listed, as it is in production.
-    const listed = await after(request);
-    const isCopied = taker.next.examples.some((example) => requestKey(example) === requestKey(request));
-    const isPlain = isCopied || (listed.first === taker.next.name && listed.isPreloaded);
+    if (!worked && !hadIt && !now.isPreloaded && !now.isListed) continue;
+    const isNew = !hadIt || (now.isPreloaded && !was.isPreloaded) || (now.isListed && !was.isListed);
+    const isPlain = await isPlainlyLost(request, now, after);
     taken.push({ request, name: taker.next.name, isNew, worked, isPlain, isPreloaded: now.isPreloaded });
   }
   const working = kept + taken.filter(({ worked }) => worked).length;

@@ -1,12 +1,15 @@
 import { byName } from '../names.js';
 import { createSkillIndex } from '../search/skill-index.js';
 import type { CompiledSkill } from '../skills/compile-skill.js';
+import { exampleKeys, requestKey } from './same-request.js';
 
 /** Where a request would go. */
 export interface Landing {
   /** The first in the ranking, unless even that shares only stray pieces of words. */
   readonly first?: string;
   readonly isPreloaded: boolean;
+  /** Whether the first skill has this very request among its examples. */
+  readonly isListed: boolean;
   /** Whether this skill scores near enough to the first that a model would weigh both. */
   isClose(name: string): boolean;
 }
@@ -24,8 +27,10 @@ export function createTrial(skills: readonly CompiledSkill[]): Trial {
     const { ranked, clear } = await index.rank(request, { limit: 5, withoutExample });
     const best = ranked[0]?.score ?? 0;
     const bar = Math.max(STRAY_SCORE, CLOSE_SHARE * best);
+    const first = clear ?? (best >= STRAY_SCORE ? ranked[0]?.skill : undefined);
     return {
-      first: (clear ?? (best >= STRAY_SCORE ? ranked[0]?.skill : undefined))?.name,
+      first: first?.name,
+      isListed: first !== undefined && exampleKeys(first).has(requestKey(request)),
       isPreloaded: clear !== undefined,
       isClose: (name) => ranked.some(({ skill, score }) => skill.name === name && score >= bar),
     };
@@ -36,6 +41,13 @@ export function createTrial(skills: readonly CompiledSkill[]): Trial {
 export interface Trials {
   readonly before: Trial;
   readonly after: Trial;
+}
+
+/** Whether another skill would get an example beyond doubt: it lists it too, or preloads on it as it stands. */
+export async function isPlainlyLost(request: string, heldOut: Landing, trial: Trial): Promise<boolean> {
+  if (heldOut.isListed || !heldOut.isPreloaded) return heldOut.isListed;
+  const { first, isPreloaded } = await trial(request);
+  return isPreloaded && first === heldOut.first;
 }
 
 /** One example can tip over on any edit. Several, and most of those that worked, do not. */

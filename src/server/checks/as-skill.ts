@@ -1,10 +1,10 @@
 import type { Skill } from '../../core/skills/skill.js';
 import type { SkillVersion } from '../../protocol/skills.js';
 
-type Fields = Omit<SkillVersion, 'id' | 'number' | 'note' | 'created_by' | 'created_at'>;
+export type SkillFields = Omit<SkillVersion, 'id' | 'number' | 'note' | 'created_by' | 'created_at'>;
 
 /** A version as the core's skill, with all the tools that it asks for. */
-export function asSkill(version: Fields, readFile: (sha256: string) => Promise<Uint8Array>): Skill {
+export function asSkill(version: SkillFields, readFile: (sha256: string) => Promise<Uint8Array>): Skill {
   const { name, description, instructions, tools, examples, counter_examples, metadata } = version;
   const files = Object.fromEntries(
     version.files.map(({ path, sha256, size, binary }) => [
