@@ -1,0 +1,114 @@
+import { describe, expect, it } from 'vitest';
+import { expectRefusal, withRegistry, workspace } from '../cli/support.js';
+import { startModelServer } from '../support/model-server/index.js';
+import { cancellations, delivery, greedy, refunds } from './shop.js';
+
+const SKILLS = [refunds, cancellations, delivery];
+const jsonl = (records) => records.map((record) => JSON.stringify(record)).join('\n');
+const folder = (skills) =>
+  Object.fromEntries(
+    skills.map(({ name, description, instructions, examples }) => [
+      `skills/${name}/SKILL.md`,
+      `---\nname: ${name}\ndescription: ${description}\nmetadata:\n  examples: |\n    ${examples.join('\n    ')}\n---\n${instructions}\n`,
+    ]),
+  );
+
+async function shop() {
+  const given = await withRegistry();
+  const records = [];
+  for (const skill of SKILLS) records.push(await given.admin.skills.publish((await given.admin.skills.create(skill)).id));
+  await given.agent('support', records);
+  return { ...given, refundsId: records[0].id };
+}
+
+describe('check', () => {
+  it('passes a sound folder, fails on a warning only with --strict, and always on an error', async () => {
+    const cli = workspace();
+    cli.write(folder(SKILLS));
+    const sound = await cli.run('check skills --strict');
+    expect(sound).toMatchObject({ code: 0, stderr: '', stdout: expect.stringContaining('estimates, which err high') });
+
+    cli.write(folder([{ ...refunds, instructions: 'Call get_time.' }]));
+    expect(await cli.run('check skills/refunds/SKILL.md')).toMatchObject({ code: 0, stderr: expect.stringMatching(/^warning: .*SKILL.md.*get_time/) });
+    expect((await cli.run('check skills --strict')).code).toBe(1);
+    expect((await cli.run('check skills --strict --agent-tools get_time')).code).toBe(0);
+
+    cli.write(folder([{ ...refunds, examples: [...refunds.examples, delivery.examples[0]] }]));
+    const { code, stdout } = await cli.run('check skills --json');
+    expect(code).toBe(1);
+    expect(JSON.parse(stdout).findings[0]).toMatchObject({ code: 'example_missed', severity: 'error', path: expect.stringMatching(/SKILL.md$/) });
+  });
+
+  it('checks a folder or a saved version against what is live, and sets the gate', async () => {
+    const { cli, admin, refundsId } = await shop();
+    const fails = { code: 1, stderr: expect.stringContaining('now takes 3 requests from `cancellations`') };
+    cli.write(folder([{ ...refunds, ...greedy }]));
+    expect(await cli.run('check skills --agent support')).toMatchObject(fails);
+    await admin.skills.update(refundsId, greedy);
+    expect(await cli.json('gate on')).toEqual({ required: true });
+    expect(await cli.run('check --skill refunds')).toMatchObject({ ...fails, stdout: expect.stringContaining('cannot be published') });
+    expect(await cli.json('check --skill refunds --at 1')).toMatchObject({ ok: true, version: 1 });
+    expectRefusal(await cli.run('check'), /either a folder/, 2);
+  });
+});
+
+describe('eval', () => {
+  const REQUESTS = [
+    { query: 'A refund please, I need the money back', skills: ['refunds'] },
+    { query: 'Cancel, stop, end this subscription', skills: ['refunds', 'cancellations'] },
+    { query: 'Where is the parcel? Tracking and delivery dates', skills: ['refunds'] },
+    { query: 'Zebra quiz vortex', skills: [] },
+  ];
+  const files = { 'requests.jsonl': jsonl(REQUESTS), 'a.jsonl': jsonl([refunds]), 'b.jsonl': jsonl([cancellations, delivery]) };
+
+  it('gives the same figures for folders, files and an agent, and holds thresholds', async () => {
+    const { cli, admin, refundsId } = await shop();
+    cli.write({ ...files, ...folder(SKILLS) });
+    const report = await cli.json('eval requests.jsonl skills');
+    expect(report).toMatchObject({
+      requests: { in_scope: 3, no_skill: 1 },
+      figures: { 'recall@1': { right: 2, of: 3 }, 'preload-precision': { right: 2, of: 3 }, 'preload-coverage': { right: 2, of: 3 } },
+      confusions: [{ expected: 'refunds', got: 'delivery', count: 1 }],
+    });
+    expect(await cli.json('eval requests.jsonl a.jsonl b.jsonl')).toEqual(report);
+    await admin.skills.update(refundsId, { name: 'renamed' });
+    expect(await cli.json('eval requests.jsonl --agent support')).toEqual(report);
+    expectRefusal(await cli.run('eval requests.jsonl --agent support --latest'), /:1: .*"refunds" names no skill.*renamed/);
+
+    expect((await cli.run('eval requests.jsonl skills --min recall@1=66')).code).toBe(0);
+    expect(await cli.run('eval requests.jsonl skills --min recall@1=67')).toMatchObject({ code: 1, stderr: expect.stringContaining('66.67%') });
+    expectRefusal(await cli.run('eval requests.jsonl skills --min recall@1=0.9'), /percentage/, 2);
+  });
+
+  it('holds out a request that is an example, and fails a threshold with nothing to count', async () => {
+    const cli = workspace();
+    cli.write({
+      'skills.jsonl': jsonl([{ ...refunds, examples: ['Zebra quiz vortex'] }]),
+      'requests.csv': 'query,skills\nzebra quiz vortex!,refunds',
+    });
+    expect(await cli.json('eval requests.csv skills.jsonl --min preload-precision=0')).toMatchObject({
+      ok: false,
+      requests: { held_out: 1 },
+      figures: { 'preload-precision': { percent: null } },
+    });
+  });
+
+  it("counts a model's loads from the real catalog, and stops when it fails", async () => {
+    const model = await startModelServer();
+    const cli = workspace();
+    cli.write({ ...files, 'one.jsonl': jsonl(REQUESTS.slice(0, 1)) });
+    const command = `eval one.jsonl a.jsonl b.jsonl --model scripted --base-url ${model.baseURL}`;
+    model.script.push({ calls: [{ name: 'skill', args: { name: 'wrong' } }] }, { calls: [{ name: 'skill', args: { name: 'delivery' } }] });
+    expect(await cli.json(command)).toMatchObject({
+      figures: { 'recall@1': { percent: 100 }, 'model-recall': { percent: 0 } },
+      confusions: [{ expected: 'refunds', got: 'delivery' }],
+    });
+    expect(model.bodies).toHaveLength(2);
+    expect(JSON.stringify(model.bodies[0])).toContain(delivery.description);
+    expect(JSON.stringify(model.bodies[0])).not.toContain(refunds.instructions);
+
+    model.script.push({ calls: [{ name: 'use_skill', args: { skill_name: 'refunds' } }] }, { status: 401 });
+    expect((await cli.json(`${command} --delivery prompt`)).figures['model-recall'].percent).toBe(100);
+    expectRefusal(await cli.run(command), /HTTP 401/);
+  });
+});
