@@ -95,7 +95,7 @@ export const previewBody = z.strictObject({
   message: text(PREVIEW_LIMITS.messageLength).optional().describe("A customer's words."),
   load: listOf(id, PREVIEW_LIMITS.loaded).optional().describe('Names of skills to load first.'),
   delivery: z.enum(['result', 'prompt']).optional().describe('Default: result.'),
-  preload: z.boolean().optional().describe('Whether the request has the preload. Default: true.'),
+  preload: z.boolean().optional().describe("Default: the agent's own setting."),
   catalog_tokens: z.int().min(1).max(1_000_000).optional(),
   limit: z.int().min(1).max(PREVIEW_LIMITS.ranked).optional().describe('Of the ranking. Default: 10.'),
 });
@@ -115,6 +115,7 @@ export const previewSchema = z
       }),
     ),
     preload: z.string().nullable().describe('The skill that the message clearly calls for.'),
+    preloads: z.boolean().describe('Whether preloading was on, so that the request has that skill.'),
     request: z.object({
       instructions: z.string(),
       tools: z.array(

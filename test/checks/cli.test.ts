@@ -98,7 +98,7 @@ describe('eval', () => {
     const cli = workspace();
     cli.write({ ...files, 'one.jsonl': jsonl(REQUESTS.slice(0, 1)) });
     const command = `eval one.jsonl a.jsonl b.jsonl --model scripted --base-url ${model.baseURL}`;
-    model.script.push({ calls: [{ name: 'skill', args: { name: 'wrong' } }] }, { calls: [{ name: 'skill', args: { name: 'delivery' } }] });
+    model.script.push({ calls: [{ id: 'a', name: 'skill', args: { name: 'wrong' } }] }, { calls: [{ id: 'b', name: 'skill', args: { name: 'delivery' } }] });
     expect(await cli.json(command)).toMatchObject({
       figures: { 'recall@1': { percent: 100 }, 'model-recall': { percent: 0 } },
       confusions: [{ expected: 'refunds', got: 'delivery' }],
@@ -107,7 +107,7 @@ describe('eval', () => {
     expect(JSON.stringify(model.bodies[0])).toContain(delivery.description);
     expect(JSON.stringify(model.bodies[0])).not.toContain(refunds.instructions);
 
-    model.script.push({ calls: [{ name: 'use_skill', args: { skill_name: 'refunds' } }] }, { status: 401 });
+    model.script.push({ calls: [{ id: 'c', name: 'use_skill', args: { skill_name: 'refunds' } }] }, { status: 401 });
     expect((await cli.json(`${command} --delivery prompt`)).figures['model-recall'].percent).toBe(100);
     expectRefusal(await cli.run(command), /HTTP 401/);
   });

@@ -2,7 +2,7 @@ import type { CompiledSkill } from '../skills/compile-skill.js';
 import { type Candidate, type Finding, groupBy } from './finding.js';
 import { closestFirst, spread } from './neighbours.js';
 import { checkCounterExamples, checkDropped, checkExamples } from './own-examples.js';
-import { requestKey } from './same-request.js';
+import { distinctRequests, exampleKeys, requestKey } from './same-request.js';
 import { checkTaken } from './taken-requests.js';
 import { createTrial } from './trial.js';
 
@@ -62,7 +62,7 @@ export async function checkRouting(
   const byName = new Map(shown.map((candidate) => [candidate.next.name, candidate]));
   let tried = 0;
   for (const owner of others) {
-    const requests = spread(owner.examples, Math.min(EXAMPLES_OF_ONE_OTHER, effort.otherRequests - tried));
+    const requests = spread(distinctRequests(owner.examples), Math.min(EXAMPLES_OF_ONE_OTHER, effort.otherRequests - tried));
     tried += requests.length;
     findings.push(...(await checkTaken(owner, requests, byName, trials)));
   }
@@ -73,7 +73,7 @@ export async function checkRouting(
     [examples.tried, examples.total, 'examples'],
     [counterExamples.tried, counterExamples.total, 'counter-examples'],
     [dropped.tried, dropped.total, 'removed examples'],
-    [tried, visible.reduce((sum, skill) => sum + skill.examples.length, 0), "other skills' examples"],
+    [tried, visible.reduce((sum, skill) => sum + exampleKeys(skill).size, 0), "other skills' examples"],
   ];
   const cut = parts
     .filter(([part, whole]) => part < whole)
@@ -87,7 +87,7 @@ export async function checkRouting(
 
 /** Divides a number of requests among the candidates, in proportion to their lists. */
 function share(candidates: readonly Candidate[], limit: number, listOf: (one: Candidate) => readonly string[]) {
-  const all = candidates.flatMap((owner) => [...new Set(listOf(owner))].map((request) => ({ owner, request })));
+  const all = candidates.flatMap((owner) => distinctRequests(listOf(owner)).map((request) => ({ owner, request })));
   const lists = new Map(candidates.map((candidate): [Candidate, string[]] => [candidate, []]));
   for (const { owner, request } of spread(all, limit)) lists.get(owner)?.push(request);
   return { of: (one: Candidate) => lists.get(one) ?? [], tried: Math.min(limit, all.length), total: all.length };

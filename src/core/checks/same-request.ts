@@ -10,6 +10,12 @@ export function requestKey(text: string): string {
   );
 }
 
+/** The first of each request's copies. */
+export function distinctRequests(requests: readonly string[]): string[] {
+  const seen = new Set<string>();
+  return requests.filter((request) => seen.size < seen.add(requestKey(request)).size);
+}
+
 const known = new WeakMap<CompiledSkill, ReadonlySet<string>>();
 
 export function exampleKeys(skill: CompiledSkill): ReadonlySet<string> {

@@ -1,7 +1,7 @@
 import { byName } from '../names.js';
 import { createSkillIndex } from '../search/skill-index.js';
 import type { CompiledSkill } from '../skills/compile-skill.js';
-import { exampleKeys, requestKey } from './same-request.js';
+import { distinctRequests, exampleKeys, requestKey } from './same-request.js';
 
 /** Where a request would go. */
 export interface Landing {
@@ -21,7 +21,11 @@ const STRAY_SCORE = 0.05;
 const CLOSE_SHARE = 0.5;
 
 export function createTrial(skills: readonly CompiledSkill[]): Trial {
-  const index = createSkillIndex(skills.filter((skill) => !skill.hostOnly).sort(byName));
+  // A second copy of a request would vouch for the first.
+  const distinct = skills
+    .filter((skill) => !skill.hostOnly)
+    .map((skill) => ({ ...skill, examples: distinctRequests(skill.examples), counterExamples: distinctRequests(skill.counterExamples) }));
+  const index = createSkillIndex(distinct.sort(byName));
   return async (request, heldOutOf) => {
     const withoutExample = heldOutOf && { skill: heldOutOf.name, text: request };
     const { ranked, clear } = await index.rank(request, { limit: 5, withoutExample });
