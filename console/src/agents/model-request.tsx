@@ -1,0 +1,68 @@
+import './agents.css';
+import type { Preview } from '#protocol/checks';
+import { Warnings } from '../skills/publishing/warnings';
+import { CopyButton } from '../ui/button';
+import { count } from '../ui/format';
+import { Section } from '../ui/page';
+
+/** A model request as it would be sent: as plain text, since that is how the model gets it. */
+export function ModelRequest({ preview }: { preview: Preview }) {
+  const { request, estimated_tokens: tokens, stand_in_tools } = preview;
+  const size = (amount: number) => <span className="muted small">about {count(amount, 'token')}</span>;
+  return (
+    <div className="stack loose">
+      <Warnings of={preview} />
+      <Section
+        title="Instructions"
+        actions={
+          <>
+            {size(tokens.instructions)}
+            <CopyButton text={request.instructions} />
+          </>
+        }
+      >
+        <Verbatim label="Instructions" text={request.instructions || '(none)'} />
+      </Section>
+      {request.notes.length > 0 && (
+        <Section title="Added after the customer’s words" actions={size(tokens.notes)}>
+          <Verbatim label="Added text" text={request.notes.join('\n\n')} />
+        </Section>
+      )}
+      {request.tools.length > 0 && (
+        <Section title="Tools" actions={size(tokens.tools)}>
+          <ul className="list">
+            {request.tools.map(({ name, description, parameters }) => (
+              <li key={name}>
+                <details className="grow">
+                  <summary className="mono">{name}</summary>
+                  <div className="stack tight details-body">
+                    {stand_in_tools.includes(name) ? (
+                      <p className="muted">
+                        Your own code describes this tool, so the registry cannot show it.
+                      </p>
+                    ) : (
+                      <Verbatim
+                        label={name}
+                        text={`${description}\n\n${JSON.stringify(parameters, null, 2)}`}
+                      />
+                    )}
+                  </div>
+                </details>
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </div>
+  );
+}
+
+/** Long text scrolls in its own box. */
+export function Verbatim({ label, text }: { label: string; text: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <figure className="code-block verbatim" aria-label={label} tabIndex={0}>
+      <pre>{text}</pre>
+    </figure>
+  );
+}

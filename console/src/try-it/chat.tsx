@@ -1,0 +1,113 @@
+import { useChat } from '@ai-sdk/react';
+import { DefaultChatTransport } from 'ai';
+import { ArrowUp, MessageCircle, Square } from 'lucide-react';
+import { useEffect, useRef, useState } from 'react';
+import { chatRoutes, conversationRoutes } from '#protocol/routes/chat-routes';
+import { hasCode, send, urlOf } from '../api/call';
+import { useApi } from '../api/queries';
+import { Button } from '../ui/button';
+import { Form } from '../ui/field';
+import { useParam } from '../ui/hooks';
+import { describeError, Notice } from '../ui/notice';
+import { Empty, ErrorState, Loading } from '../ui/states';
+import { MatchesAside, type Trial } from './matches';
+import { type Message, Transcript, textOf } from './transcript';
+
+/** The conversation's id is in the URL, so it goes on after a reload, or a visit to a skill. */
+export default function ResumableChat(trial: Trial) {
+  const [inUrl, setInUrl] = useParam('conversation', '');
+  const [id] = useState(inUrl);
+  const stored = useApi(conversationRoutes.get, { id, query: { debug: true } }, { enabled: id !== '' });
+  if (id && !stored.isFetchedAfterMount) return <Loading />;
+  if (id && !stored.data && stored.error && !hasCode(stored.error, 'conversation_not_found'))
+    return <ErrorState error={stored.error} onRetry={stored.refetch} />;
+  const messages = stored.data?.messages.filter(({ metadata }) => !metadata.replaced) as
+    | Message[]
+    | undefined;
+  return <Chat trial={trial} resumed={messages && { id, messages }} onStart={setInUrl} />;
+}
+
+interface ChatProps {
+  trial: Trial;
+  resumed: { id: string; messages: Message[] } | undefined;
+  onStart(id: string): void;
+}
+
+function Chat({ trial, resumed, onStart }: ChatProps) {
+  const { agent, stage } = trial;
+  const [options] = useState(() => ({
+    ...resumed,
+    transport: new DefaultChatTransport<Message>({
+      api: urlOf(chatRoutes.chat, { id: agent.id }),
+      body: { stage, debug: true },
+      fetch: send,
+    }),
+  }));
+  const { id, messages, sendMessage, regenerate, stop, status, error } = useChat<Message>(options);
+  const [text, setText] = useState('');
+  const isAnswering = status === 'submitted' || status === 'streaming';
+  const lastSaid = messages.findLast(({ role }) => role === 'user');
+
+  const end = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (messages.length > 0 || error) end.current?.scrollIntoView({ block: 'nearest' });
+  }, [messages, error]);
+
+  function submit() {
+    if (isAnswering || !text.trim()) return;
+    void sendMessage({ text });
+    setText('');
+    onStart(id);
+  }
+
+  return (
+    <div className="trial">
+      <div className="chat">
+        <div className="chat-scroll stack">
+          {messages.length === 0 && (
+            <Empty icon={MessageCircle} title={`Write to ${agent.name} as a customer would`}>
+              Each skill that loads and each tool that runs shows up here. Tools run for real, so use test
+              data.
+            </Empty>
+          )}
+          <Transcript agentId={agent.id} messages={messages} />
+          {status === 'submitted' && <p className="muted small">Waiting for the model…</p>}
+          {error && (
+            <Notice
+              tone="danger"
+              title={messages.at(-1)?.metadata?.error ? undefined : 'No answer'}
+              actions={<Button onClick={() => regenerate()}>Try again</Button>}
+            >
+              {describeError(error)}
+            </Notice>
+          )}
+          <div ref={end} />
+        </div>
+        <Form className="composer" onSubmit={submit}>
+          <textarea
+            aria-label="Message"
+            placeholder="Write as a customer…"
+            rows={1}
+            value={text}
+            onChange={(event) => setText(event.target.value)}
+            onKeyDown={(event) => {
+              if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+              event.preventDefault();
+              submit();
+            }}
+          />
+          {isAnswering ? (
+            <Button key="stop" icon={Square} onClick={stop}>
+              Stop
+            </Button>
+          ) : (
+            <Button type="submit" variant="primary" icon={ArrowUp}>
+              Send
+            </Button>
+          )}
+        </Form>
+      </div>
+      <MatchesAside trial={trial} words={(text.trim() || (lastSaid ? textOf(lastSaid) : '')).trim()} />
+    </div>
+  );
+}

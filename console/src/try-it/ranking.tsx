@@ -1,0 +1,128 @@
+import './try-it.css';
+import { type ReactNode, useState } from 'react';
+import { Link } from 'wouter';
+import type { Preview } from '#protocol/checks';
+import { skillRoutes } from '#protocol/routes/skill-routes';
+import { useApi } from '../api/queries';
+import { Badge } from '../ui/badge';
+import { SearchBox } from '../ui/field';
+import { useDebounced } from '../ui/hooks';
+import { Loaded } from '../ui/states';
+import { KeepButtons, type Keeper, KeepOutcome, useKeeper } from './keep-buttons';
+import type { usePreview } from './use-preview';
+
+const FOUND = 5;
+
+interface RankingProps {
+  words: string;
+  preview: ReturnType<typeof usePreview>;
+  /** The skill that the user is working on, which is offered even where it does not match. */
+  focus?: { id: string; name: string };
+}
+
+/** The skills that match a customer's words, each a click away from keeping them. */
+export function Ranking({ words, preview, focus }: RankingProps) {
+  const keeper = useKeeper(words);
+  return (
+    <div className="stack tight ranking">
+      <KeepOutcome keeper={keeper} />
+      <Loaded query={preview}>
+        {(answer) => {
+          const { ranking, preload } = answer;
+          const best = ranking[0]?.score || 1;
+          const missed = !ranking.some(({ skill_id }) => skill_id === focus?.id) && focus;
+          if (preview.isBehind && ranking.length === 0) return <p className="muted">Matching…</p>;
+          return (
+            <>
+              <p role="status">{verdictOf(answer)}</p>
+              <ol className="list matches" aria-label="Best matches" aria-busy={preview.isBehind}>
+                {ranking.map(({ skill_id, name, version, description, score }) => (
+                  <Match key={skill_id} id={skill_id} name={name} about={description} keeper={keeper}>
+                    <span className="muted small">v{version}</span>
+                    {name === preload && <Badge tone="success">Clear match</Badge>}
+                    <span className="strength" title={`Score ${score.toFixed(2)}`}>
+                      <i style={{ width: `${Math.max(4, (100 * score) / best)}%` }} />
+                    </span>
+                  </Match>
+                ))}
+                {missed && (
+                  <Match {...missed} about="The skill that you came from." keeper={keeper}>
+                    <Badge tone="warning">Not among the best matches</Badge>
+                  </Match>
+                )}
+              </ol>
+            </>
+          );
+        }}
+      </Loaded>
+      <OtherSkill keeper={keeper} />
+    </div>
+  );
+}
+
+function verdictOf({ skills, ranking, preload, preloads }: Preview): string {
+  if (skills === 0) return 'This agent has no skills to match.';
+  if (ranking.length === 0) return 'No skill matches these words. The model may still choose one.';
+  if (!preload) return 'No skill stands out, so none would preload. The model would choose.';
+  return preloads
+    ? `${preload} would preload, before the model is called.`
+    : `${preload} would preload if preloading were on. For now, the model chooses.`;
+}
+
+interface MatchProps {
+  id: string;
+  name: string;
+  about: string;
+  keeper: Keeper;
+  children?: ReactNode;
+}
+
+function Match({ id, name, about, keeper, children }: MatchProps) {
+  return (
+    <li>
+      <div className="match-text">
+        <div className="row">
+          <Link href={`/skills/${id}`}>{name}</Link>
+          {children}
+        </div>
+        <p className="muted small truncate" title={about}>
+          {about}
+        </p>
+      </div>
+      <KeepButtons keeper={keeper} id={id} name={name} />
+    </li>
+  );
+}
+
+/** The skill that was missed is often the one that did not match at all. */
+function OtherSkill({ keeper }: { keeper: Keeper }) {
+  const [search, setSearch] = useState('');
+  const q = useDebounced(search.trim());
+  const found = useApi(
+    skillRoutes.list,
+    { query: { q, limit: FOUND } },
+    { enabled: q !== '', keepPrevious: true },
+  );
+  return (
+    <>
+      <div className="row">
+        <SearchBox label="Find another skill" value={search} onChange={setSearch} />
+      </div>
+      {q && (
+        <Loaded query={found}>
+          {({ data }) =>
+            data.length === 0 ? (
+              <p className="muted small">No skill has that in its name or description.</p>
+            ) : (
+              <ul className="list matches" aria-label="Skills found">
+                {data.map(({ id, name, latest }) => (
+                  <Match key={id} id={id} name={name} about={latest.description} keeper={keeper} />
+                ))}
+              </ul>
+            )
+          }
+        </Loaded>
+      )}
+    </>
+  );
+}

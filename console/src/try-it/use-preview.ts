@@ -1,0 +1,19 @@
+import type { ChatStage } from '#protocol/chat';
+import { checkRoutes } from '#protocol/routes/check-routes';
+import { useApi } from '../api/queries';
+import { useDebounced } from '../ui/hooks';
+
+export const STAGES = [
+  { value: 'published', label: 'Published' },
+  { value: 'unpublished', label: 'Unpublished' },
+] as const;
+
+const RANKED = 5;
+
+/** The ranking and the first request for some words, once the typing has paused. */
+export function usePreview(agentId: string, stage: ChatStage, words = '') {
+  const message = useDebounced(words) || undefined;
+  const body = { stage: stage === 'published' ? stage : ('latest' as const), message, limit: RANKED };
+  const query = useApi(checkRoutes.preview, { id: agentId, body }, { keepPrevious: true });
+  return { ...query, isBehind: query.isPlaceholderData || (message ?? '') !== words };
+}
