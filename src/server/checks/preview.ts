@@ -30,7 +30,7 @@ export class Previews {
     const { agent, errors, isStandIn } = await this.#build(caller, content, input);
     const { skills, index, settings } = (sources.read(agent) as AgentSource).definition;
 
-    const warnings = errors.map(({ code, message }) => ({ code, message }));
+    const warnings = errors.map(({ error: { code, message } }) => ({ code, message }));
     const conversation = agent.conversation({
       onEvent: (event) => event.type === 'warning' && warnings.push({ code: event.code, message: event.message }),
     });
