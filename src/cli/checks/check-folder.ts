@@ -45,7 +45,12 @@ export async function checkFolder(context: Context, dir: string, options: CheckO
       ok,
       skills: skills.map(({ name, path, tools }) => {
         const cost = costs.get(name);
-        return { name, path, tools, estimated_tokens: cost && { catalog_line: cost.catalogLine, load: cost.load } };
+        return {
+          name,
+          path,
+          tools,
+          estimated_tokens: cost && { catalog_line: cost.catalogLine, load: cost.load },
+        };
       }),
       problems,
       findings: findings.map((finding) => ({ ...finding, path: paths.get(finding.skill) })),
@@ -75,7 +80,13 @@ async function checkTogether(
   agentTools: readonly string[] = [],
 ): Promise<{ findings: Finding[]; sampled?: string }> {
   const candidates = skills.map((next) => ({ next }));
-  const toolbox = { skillTools: new Set(skills.flatMap((skill) => skill.toolNames)), agentTools: new Set(agentTools) };
+  const toolbox = {
+    skillTools: new Set(skills.flatMap((skill) => skill.toolNames)),
+    agentTools: new Set(agentTools),
+  };
   const { findings, sampled } = await checkRouting(candidates, [], EFFORT);
-  return { findings: viewFindings([...findings, ...candidates.flatMap((one) => checkText(one, toolbox))]), sampled };
+  return {
+    findings: viewFindings([...findings, ...candidates.flatMap((one) => checkText(one, toolbox))]),
+    sampled,
+  };
 }

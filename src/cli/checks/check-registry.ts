@@ -1,5 +1,5 @@
-import { type FolderSkill } from '../../files/index.js';
 import { toSkillInput } from '../../client/index.js';
+import type { FolderSkill } from '../../files/index.js';
 import type { CheckReport, Finding } from '../../protocol/checks.js';
 import type { Context } from '../command.js';
 import { connect } from '../local/connect.js';
@@ -9,7 +9,11 @@ import { EXIT, type Report } from '../terminal/terminal.js';
 import type { CheckOptions } from './check.js';
 import { ESTIMATES, findingLines, verdict } from './finding-lines.js';
 
-export async function checkRegistrySkill(context: Context, idOrName: string, options: CheckOptions): Promise<Report> {
+export async function checkRegistrySkill(
+  context: Context,
+  idOrName: string,
+  options: CheckOptions,
+): Promise<Report> {
   const client = connect(context);
   const skill = await client.skills.find(idOrName);
   if (!skill) throw notFound('skill', idOrName);
@@ -23,17 +27,24 @@ export async function checkRegistrySkill(context: Context, idOrName: string, opt
     lines: [
       ...findingLines(report.findings, ({ agent }) => (agent === null ? undefined : `agent ${agent}`)),
       `${report.name} v${report.version} (${against}): ${summary}.`,
-      ...(report.agents.length > 0 ? report.agents.map(agentLine) : ['No agent uses it, so it was checked alone.']),
+      ...(report.agents.length > 0
+        ? report.agents.map(agentLine)
+        : ['No agent uses it, so it was checked alone.']),
       `Tokens: ${change(catalog_line)} for its catalog line, ${change(load)} once loaded.`,
       ESTIMATES,
-      ...(report.required && !report.ok ? ['The checks are required, so this version cannot be published.'] : []),
+      ...(report.required && !report.ok
+        ? ['The checks are required, so this version cannot be published.']
+        : []),
     ],
     exitCode: ok ? EXIT.ok : EXIT.failed,
   };
 }
 
 function agentLine({ name, live, checked, examples }: CheckReport['agents'][number]): string {
-  const outcome = examples.tried > 0 ? `reached by ${examples.reached} of ${counted(examples.tried, 'example')}` : 'it has no examples to try';
+  const outcome =
+    examples.tried > 0
+      ? `reached by ${examples.reached} of ${counted(examples.tried, 'example')}`
+      : 'it has no examples to try';
   return `On ${name}${live ? '' : ' (not live there yet)'}: ${checked ? outcome : 'not checked'}.`;
 }
 
@@ -42,7 +53,11 @@ function change({ before, after }: CheckReport['estimated_tokens']['load']): str
 }
 
 /** Each skill as if it alone were imported onto the agent. Nothing is saved. */
-export async function checkOnAgent(context: Context, skills: readonly FolderSkill[], idOrName: string): Promise<Finding[]> {
+export async function checkOnAgent(
+  context: Context,
+  skills: readonly FolderSkill[],
+  idOrName: string,
+): Promise<Finding[]> {
   const client = connect(context);
   const { id: agent_id } = await findAgent(client, idOrName, { published: false });
   const findings: Finding[] = [];

@@ -19,7 +19,10 @@ export function addCheckCommands(program: Command, run: Runner): void {
         .conflicts(['skill', 'agent']),
     )
     .option('--strict', 'fail on new warnings too')
-    .addHelpText('after', examples('check ./skills --strict', 'check ./skills --agent support', 'check --skill refunds'))
+    .addHelpText(
+      'after',
+      examples('check ./skills --strict', 'check ./skills --agent support', 'check --skill refunds'),
+    )
     .action(run(async () => (await import('./check.js')).check));
   program
     .command('gate')

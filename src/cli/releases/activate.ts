@@ -2,6 +2,7 @@ import type { Client } from '../../client/index.js';
 import { SkillcueError } from '../../core/errors.js';
 import type { Context } from '../command.js';
 import type { Report } from '../terminal/terminal.js';
+import { withRollout } from '../workers/wait.js';
 import { beginRelease, type ReleaseOptions } from './release.js';
 import { reportAgent, reportSkill } from './release-report.js';
 import { findSkill, findTarget, type Target } from './target.js';
@@ -21,7 +22,7 @@ export async function rollback(
     const message = `Nothing changed: version ${number} is ${state}, and a rollback only goes back. To make it live, use "${context.suggest('activate', name, number)}".`;
     throw new SkillcueError('not_earlier', message);
   }
-  return move(client, target, versionId, options);
+  return withRollout(context, client, [target], options, await move(client, target, versionId, options));
 }
 
 export async function activate(
@@ -32,7 +33,8 @@ export async function activate(
 ): Promise<Report> {
   const client = beginRelease(context, options);
   const target = await findTarget(client, name);
-  return move(client, target, await idOfVersion(client, target, number), options);
+  const report = await move(client, target, await idOfVersion(client, target, number), options);
+  return withRollout(context, client, [target], options, report);
 }
 
 export async function unpublish(context: Context, name: string, options: ReleaseOptions): Promise<Report> {
@@ -40,7 +42,9 @@ export async function unpublish(context: Context, name: string, options: Release
   const before = await findSkill(client, name);
   const after = await client.skills.unpublish(before.id, { note: options.note, ifMatch: before.etag });
   const report = await reportSkill(client, before, after);
-  if (!before.active) return report;
+  const finish = (release: Report) =>
+    withRollout(context, client, [{ kind: 'skill', record: before }], options, release);
+  if (!before.active) return finish(report);
   const { rollback_to } = after;
   const ways = [
     ...(rollback_to
@@ -48,7 +52,7 @@ export async function unpublish(context: Context, name: string, options: Release
       : []),
     `To undo the recall: ${context.suggest('activate', name, before.active.number)}`,
   ];
-  return { ...report, lines: [...report.lines, ...ways] };
+  return finish({ ...report, lines: [...report.lines, ...ways] });
 }
 
 async function idOfVersion(client: Client, { kind, record }: Target, number: number): Promise<string> {

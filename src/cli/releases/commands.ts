@@ -1,5 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
 import { examples, notBlank, type Runner, versionNumber } from '../command.js';
+import { addWaitOptions } from '../workers/wait-options.js';
 
 const NOTE = ['--note <text>', 'why, for the audit log'] as const;
 const FORCE = ['--force', 'even if connected workers lack a tool that it needs'] as const;
@@ -33,7 +34,7 @@ export function addReleaseCommands(program: Command, run: Runner): void {
     .addHelpText('after', examples('diff refunds', 'diff refunds 2 5', 'diff support'))
     .action(run(async () => (await import('./diff.js')).diff));
 
-  program
+  const publish = program
     .command('publish')
     .summary('make the latest version live')
     .description(
@@ -48,7 +49,7 @@ export function addReleaseCommands(program: Command, run: Runner): void {
     )
     .action(run(async () => (await import('./publish.js')).publish));
 
-  onOne('rollback', 'make an earlier version live again')
+  const rollback = onOne('rollback', 'make an earlier version live again')
     .description(
       'Goes back to the version that was live before. Repeating it goes further back. No version is lost.',
     )
@@ -57,7 +58,7 @@ export function addReleaseCommands(program: Command, run: Runner): void {
     .addHelpText('after', examples('rollback refunds', 'rollback refunds 2', 'rollback agent:support'))
     .action(run(async () => (await import('./activate.js')).rollback));
 
-  onOne('activate', 'make any version live')
+  const activate = onOne('activate', 'make any version live')
     .description('Makes the given version live, whether it is older or newer than the live one.')
     .argument('<version>', 'its number', versionNumber)
     .option(...NOTE)
@@ -65,13 +66,15 @@ export function addReleaseCommands(program: Command, run: Runner): void {
     .addHelpText('after', examples('activate refunds 4 --note "The rollback was a mistake"'))
     .action(run(async () => (await import('./activate.js')).activate));
 
-  onSkill('unpublish', 'recall a skill from every agent at once')
+  const unpublish = onSkill('unpublish', 'recall a skill from every agent at once')
     .description(
       'Recalls the live version. Agents skip the skill until it is published again, or rolled back to the version before.',
     )
     .option(...NOTE)
     .addHelpText('after', examples('unpublish refunds --note "Quotes the wrong fee"'))
     .action(run(async () => (await import('./activate.js')).unpublish));
+
+  for (const release of [publish, rollback, activate, unpublish]) addWaitOptions(release);
 
   program
     .command('agent')

@@ -3,6 +3,7 @@ import { SkillcueError } from '../../core/errors.js';
 import type { Context } from '../command.js';
 import { usageError } from '../terminal/failure.js';
 import type { Report } from '../terminal/terminal.js';
+import { withRollout } from '../workers/wait.js';
 import { beginRelease, type ReleaseOptions } from './release.js';
 import { reportAgent, reportSkill, reportSkills } from './release-report.js';
 import { findTarget, type Target } from './target.js';
@@ -24,7 +25,8 @@ export async function publish(context: Context, words: string[], options: Releas
     }
     targets.set(target.record.id, target);
   }
-  return send(client, [...targets.values()], options);
+  const chosen = [...targets.values()];
+  return withRollout(context, client, chosen, options, await send(client, chosen, options));
 }
 
 async function send(client: Client, targets: Target[], { note, force }: ReleaseOptions): Promise<Report> {

@@ -3,8 +3,9 @@ import { note } from '../../protocol/fields.js';
 import type { Context } from '../command.js';
 import { connect } from '../local/connect.js';
 import { checkOption } from '../terminal/option-values.js';
+import type { WaitOptions } from '../workers/wait-options.js';
 
-export interface ReleaseOptions {
+export interface ReleaseOptions extends WaitOptions {
   note?: string;
   force?: boolean;
 }

@@ -10,7 +10,7 @@ export async function listWorkers(context: Context, name: string | undefined): P
   const client = connect(context);
   if (name === undefined) return reportOf(await client.workers.list(), 'All that is published');
   const { kind, record } = await findTarget(client, name);
-  const rollout = await readRollout(client, { kind, ...record });
+  const rollout = await readRollout(client, { kind, id: record.id });
   const { active } = record;
   // "Live" must not be said of a draft, or of a skill that workers have only dropped.
   const title = active

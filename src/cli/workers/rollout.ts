@@ -8,7 +8,6 @@ export const WHO_COUNTS =
 export interface Subject {
   kind: 'skill' | 'agent';
   id: string;
-  name: string;
 }
 
 export function readRollout({ workers }: Client, { kind, id }: Subject): Promise<Rollout> {

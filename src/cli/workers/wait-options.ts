@@ -3,12 +3,17 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 export const DEFAULT_WAIT_SECONDS = 30;
 const MAX_WAIT_SECONDS = 3600;
 
-export function waitOptions(command: Command): Command {
+export interface WaitOptions {
+  wait?: boolean;
+  timeout?: number;
+}
+
+export function addWaitOptions(command: Command): void {
   const timeout = new Option(
     '--timeout <seconds>',
     `how long to wait at most (default: ${DEFAULT_WAIT_SECONDS})`,
   );
-  return command
+  command
     .option('--wait', 'return once every connected worker runs it; fail if one does not')
     .addOption(timeout.argParser(seconds).implies({ wait: true }));
 }

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, RegistryError, type WorkerRecord } from '../../client/index.js';
 import type { Context } from '../command.js';
+import type { Target } from '../releases/target.js';
 import { counted, nameList } from '../terminal/format.js';
 import { EXIT, errorLine, type Line, type Report, warningLine } from '../terminal/terminal.js';
 import { readRollout, reasonLines, type Subject, WHO_COUNTS } from './rollout.js';
-import { DEFAULT_WAIT_SECONDS } from './wait-options.js';
+import { DEFAULT_WAIT_SECONDS, type WaitOptions } from './wait-options.js';
 
 const POLL_MS = 250;
 
@@ -16,8 +17,24 @@ interface Tally {
   listed: Set<string>;
 }
 
-/** Waits for a change that has been made. It never throws for the registry's faults: the change stands. */
-export async function waitForWorkers(
+/** The report of a release and, with `--wait`, how far it got. */
+export async function withRollout(
+  context: Context,
+  client: Client,
+  targets: Target[],
+  { wait, timeout }: WaitOptions,
+  release: Report,
+): Promise<Report> {
+  if (!wait) return release;
+  // Shown first, so that someone who interrupts the wait knows that the change was made.
+  if (!context.terminal.json) context.terminal.report(release);
+  const subjects = targets.map(({ kind, record }) => ({ kind, id: record.id }));
+  const rollout = await waitForWorkers(context, client, subjects, timeout);
+  return { ...rollout, json: { ...(release.json as object), rollout: rollout.json } };
+}
+
+/** It never throws for the registry's faults: the change stands. */
+async function waitForWorkers(
   { terminal }: Context,
   client: Client,
   subjects: Subject[],

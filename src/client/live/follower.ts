@@ -17,6 +17,8 @@ export interface AgentStatus {
   name: string;
   /** The number of the agent's version. */
   version: number;
+  /** The organization's revision that the snapshot is known to reflect. */
+  revision: number;
   /** The model and the webhook tools that the version names for hosted chat. The client uses neither. */
   model: string | null;
   tools: readonly string[];
@@ -85,13 +87,14 @@ export class Follower {
   }
 
   status(): AgentStatus {
-    const { agent_id, name, version, model, tools } = this.#applied.head;
+    const { agent_id: agentId, name, version, model, tools } = this.#applied.head;
     const { mirror, consumer, closed } = this.#parts;
     const { syncedAt } = mirror;
     const state = this.#ended ? 'ended' : this.#fault || closed.aborted ? 'stale' : 'current';
     const staleMs = state === 'current' ? 0 : Math.max(0, Date.now() - syncedAt.getTime());
     const errors = [...(this.#fault ? [this.#fault] : []), ...consumer.problems.map(({ error }) => error)];
-    return { agentId: agent_id, name, version, model, tools: [...tools], state, syncedAt, staleMs, errors };
+    const { revision } = this.#applied;
+    return { agentId, name, version, revision, model, tools: [...tools], state, syncedAt, staleMs, errors };
   }
 
   /** Pulls, and gives what keeps this worker from having all that was published. A deletion is no such thing. */
