@@ -24,6 +24,10 @@ export class Refusal extends SkillcueError {
   }
 }
 
+export function databaseBusy(): Refusal {
+  return new Refusal('database_busy', 'Other writes hold the database. Nothing changed; try again.');
+}
+
 /** A user's value inside a message: escaped, and cut if long. */
 export function quote(value: string): string {
   return JSON.stringify(value.length > 100 ? `${value.slice(0, 100)}…` : value);

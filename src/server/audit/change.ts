@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import { notify } from '../db/notifications.js';
 import type { Db } from '../db/tables.js';
+import { queueWrite } from '../db/write-queue.js';
 import type { Caller, Scope } from '../scope.js';
 
 /** The named fields have columns of their own in an audit entry. The rest become its `details`. */
@@ -24,7 +25,9 @@ export function write<Result>(
   caller: Caller,
   work: (change: Change) => Promise<Result>,
 ): Promise<Result> {
-  return db.transaction().execute(async (transaction) => work(await beginChange(transaction, caller)));
+  return queueWrite(db, caller.organizationId, () =>
+    db.transaction().execute(async (transaction) => work(await beginChange(transaction, caller))),
+  );
 }
 
 export async function beginChange(db: Db, caller: Caller): Promise<Change> {

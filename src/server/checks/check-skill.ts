@@ -14,7 +14,11 @@ import { type User, usersOf } from './users.js';
 
 const BLANK = { tools: [], examples: [], counter_examples: [], files: [], metadata: {} };
 
-export async function checkSkill(scope: Scope, id: string, { version, changes, agent_id }: CheckInput): Promise<CheckReport> {
+export async function checkSkill(
+  scope: Scope,
+  id: string,
+  { version, changes, agent_id }: CheckInput,
+): Promise<CheckReport> {
   const skill = await getResource(scope, 'skill', id);
   const wanted = version ?? skill.latest_version_id ?? '';
   const row = await selectVersions(scope, skill)
@@ -23,7 +27,9 @@ export async function checkSkill(scope: Scope, id: string, { version, changes, a
   if (!row) throw invalidField('version', `is not a version of the skill ${quote(skill.name)}`, 'unknown_id');
   const active = await activeVersion(scope, skill);
   const all = await usersOf(scope, [id]);
-  const users = agent_id ? [all.find((user) => user.id === agent_id) ?? (await newUser(scope, agent_id, id))] : all;
+  const users = agent_id
+    ? [all.find((user) => user.id === agent_id) ?? (await newUser(scope, agent_id, id))]
+    : all;
   // Asked about an agent that lacks it, all that the skill does there is new.
   const isAddition = agent_id !== undefined && users[0]?.active.size === 0;
   const subject = {
@@ -50,7 +56,8 @@ function withChanges(base: SkillFields, { files, ...changes }: SkillPatch): Skil
 
 async function newUser(scope: Scope, agentId: string, skillId: string): Promise<User> {
   const agent = (await loadResources(scope, 'agent', [agentId])).get(agentId);
-  if (!agent || agent.deleted_at) throw invalidField('agent_id', "is not one of this organization's agents", 'unknown_id');
+  if (!agent || agent.deleted_at)
+    throw invalidField('agent_id', "is not one of this organization's agents", 'unknown_id');
   return { id: agent.id, name: agent.name, active: new Set(), draft: new Set([skillId]) };
 }
 

@@ -28,15 +28,28 @@ export async function setRequired(change: Change, { required }: CheckSettings): 
 }
 
 /** Refuses versions that would go live together, if the checks are required and find an error. */
-export async function assertChecksPass(scope: Scope, going: { skill: Resource; version: VersionRow }[]): Promise<void> {
+export async function assertChecksPass(
+  scope: Scope,
+  going: { skill: Resource; version: VersionRow }[],
+): Promise<void> {
   if (!(await isRequired(scope))) return;
-  const live = await loadSkills(scope, going.flatMap(({ skill }) => skill.active_version_id ?? []));
+  const live = await loadSkills(
+    scope,
+    going.flatMap(({ skill }) => skill.active_version_id ?? []),
+  );
   const subjects = going.map(({ skill, version }) => ({
     id: skill.id,
     live: live.get(skill.active_version_id ?? ''),
     next: compileFields(scope, viewVersion<SkillVersion>(version)),
   }));
-  await assertNoError(scope, subjects, await usersOf(scope, subjects.map(({ id }) => id)));
+  await assertNoError(
+    scope,
+    subjects,
+    await usersOf(
+      scope,
+      subjects.map(({ id }) => id),
+    ),
+  );
 }
 
 /** The same for published skills that an agent's new active version has just gained. */
@@ -47,24 +60,39 @@ export async function assertAdditionsPass(scope: Scope, agent: Resource, skillId
   // With no other skill there, no request can be taken from one.
   if (published.length === 0 || published.length === versions.size) return;
   const added = spread(published, CHECK_LIMITS.changedSkills);
-  const skills = await loadSkills(scope, added.flatMap((id) => versions.get(id) ?? []));
+  const skills = await loadSkills(
+    scope,
+    added.flatMap((id) => versions.get(id) ?? []),
+  );
   const subjects = added.flatMap((id) => {
     const next = skills.get(versions.get(id) ?? '');
     return next ? { id, next } : [];
   });
-  await assertNoError(scope, subjects, [{ id: agent.id, name: agent.name, active: new Set(added), draft: new Set() }]);
+  await assertNoError(scope, subjects, [
+    { id: agent.id, name: agent.name, active: new Set(added), draft: new Set() },
+  ]);
 }
 
-async function assertNoError(scope: Scope, subjects: readonly Subject[], users: readonly User[]): Promise<void> {
-  const findings = (await runChecks(scope, subjects, users)).findings.filter(({ severity }) => severity === 'error');
+async function assertNoError(
+  scope: Scope,
+  subjects: readonly Subject[],
+  users: readonly User[],
+): Promise<void> {
+  const findings = (await runChecks(scope, subjects, users)).findings.filter(
+    ({ severity }) => severity === 'error',
+  );
   if (findings.length === 0) return;
   const told = findings
     .slice(0, ERRORS_IN_DETAIL)
     .map(({ agent, message }) => (agent === null ? message : `On the agent ${quote(agent)}: ${message}`));
   const more = findings.length > told.length ? ` There are ${findings.length - told.length} more.` : '';
   const failed = new Set(findings.map(({ skill }) => skill));
-  throw new Refusal('checks_failed', `Nothing was published: the required checks failed. ${told.join(' ')}${more}`, {
-    findings,
-    ids: subjects.filter(({ next }) => failed.has(next.name)).map(({ id }) => id),
-  });
+  throw new Refusal(
+    'checks_failed',
+    `Nothing was published: the required checks failed. ${told.join(' ')}${more}`,
+    {
+      findings,
+      ids: subjects.filter(({ next }) => failed.has(next.name)).map(({ id }) => id),
+    },
+  );
 }

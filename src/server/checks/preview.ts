@@ -26,21 +26,29 @@ export class Previews {
   async of(caller: Caller, idOrName: string, input: PreviewInput): Promise<Preview> {
     const { stage = 'published', message = '', load = [], limit = DEFAULT_RANKED } = input;
     if (stage === 'latest') requireRole(caller, 'editor', 'A preview of unpublished text');
-    const content = await AgentContents.of(this.services.db).current(caller, idOrName, stage === 'latest' ? 'draft' : stage);
+    const content = await AgentContents.of(this.services.db).current(
+      caller,
+      idOrName,
+      stage === 'latest' ? 'draft' : stage,
+    );
     const { agent, errors, isStandIn } = await this.#build(caller, content, input);
     const { skills, index, settings } = (sources.read(agent) as AgentSource).definition;
 
     const warnings = errors.map(({ error: { code, message } }) => ({ code, message }));
     const conversation = agent.conversation({
-      onEvent: (event) => event.type === 'warning' && warnings.push({ code: event.code, message: event.message }),
+      onEvent: (event) =>
+        event.type === 'warning' && warnings.push({ code: event.code, message: event.message }),
     });
     for (const [at, name] of load.entries()) {
-      if (!skills.has(name)) throw invalidField(`load[${at}]`, `${quote(name)} is not a skill of this agent`, 'unknown_id');
+      if (!skills.has(name))
+        throw invalidField(`load[${at}]`, `${quote(name)} is not a skill of this agent`, 'unknown_id');
       conversation.load(name);
     }
     await conversation.beginTurn(message);
     const { instructions, tools, notes } = conversation.step();
-    const { ranked, clear } = message.trim() ? await index.rank(message, { limit }) : { ranked: [], clear: undefined };
+    const { ranked, clear } = message.trim()
+      ? await index.rank(message, { limit })
+      : { ranked: [], clear: undefined };
 
     const tokens = {
       instructions: estimateTokens(instructions),
@@ -50,7 +58,13 @@ export class Previews {
     return {
       stage,
       skills: skills.size,
-      ranking: ranked.map(({ skill: { id = '', name, version = 0, description }, score }) => ({ skill_id: id, name, version, description, score })),
+      ranking: ranked.map(({ skill: { id = '', name, version = 0, description }, score }) => ({
+        skill_id: id,
+        name,
+        version,
+        description,
+        score,
+      })),
       preload: clear?.name ?? null,
       preloads: Boolean(settings.preload),
       request: { instructions, tools: [...tools], notes: [...notes] },
@@ -72,7 +86,10 @@ export class Previews {
       built = { key, ...buildHostedAgent(content, webhooks, origins, { delivery, preload, catalogTokens }) };
       this.#built.set(content, built);
     }
-    const real = new Set([...RESERVED_TOOL_NAMES, ...rows.filter((row) => origins.includes(originOf(row))).map((row) => row.name)]);
+    const real = new Set([
+      ...RESERVED_TOOL_NAMES,
+      ...rows.filter((row) => origins.includes(originOf(row))).map((row) => row.name),
+    ]);
     return { ...built, isStandIn: (name: string) => !real.has(name) };
   }
 }

@@ -19,7 +19,12 @@ type Placed = Finding & { agent?: string };
 function effortFor(agents: number): Effort {
   const share = Math.max(0.2, Math.min(1, 2 / agents));
   const of = (whole: number): number => Math.round(whole * share);
-  return { candidates: CHECK_LIMITS.changedSkills, others: of(500), ownRequests: of(200), otherRequests: of(500) };
+  return {
+    candidates: CHECK_LIMITS.changedSkills,
+    others: of(500),
+    ownRequests: of(200),
+    otherRequests: of(500),
+  };
 }
 
 /** Checks subjects that would go live together on each of their users, and alone if they have none. */
@@ -47,21 +52,32 @@ export async function runChecks(scope: Scope, subjects: readonly Subject[], user
     const result = await checkRouting(here, others, effort, (closest) => inFull(scope, closest));
     findings.push(...result.findings.map((finding) => ({ ...finding, agent: user.name })));
     if (result.sampled) findings.push({ ...samplingNote(here, result.sampled), agent: user.name });
-    agents.push({ ...entry, checked: true, sampled: result.sampled !== undefined, examples: result.examples });
+    agents.push({
+      ...entry,
+      checked: true,
+      sampled: result.sampled !== undefined,
+      examples: result.examples,
+    });
   }
   if (checked.length < users.length)
-    findings.push(samplingNote(subjects, `Only the first ${checked.length} of ${users.length} agents were checked.`));
+    findings.push(
+      samplingNote(subjects, `Only the first ${checked.length} of ${users.length} agents were checked.`),
+    );
 
   for (const subject of unplaced) {
     const result = await checkRouting([subject], [], effort);
     findings.push(...result.findings, ...(result.sampled ? [samplingNote([subject], result.sampled)] : []));
   }
-  for (const subject of subjects) findings.push(...checkText(subject, { skillTools, granted: subject.granted }));
+  for (const subject of subjects)
+    findings.push(...checkText(subject, { skillTools, granted: subject.granted }));
   return { findings: viewFindings(findings).slice(0, CHECK_LIMITS.findings), agents };
 }
 
 async function inFull(scope: Scope, cards: CompiledSkill[]): Promise<CompiledSkill[]> {
-  const skills = await loadSkills(scope, cards.map(({ id = '' }) => id));
+  const skills = await loadSkills(
+    scope,
+    cards.map(({ id = '' }) => id),
+  );
   return cards.flatMap(({ id = '' }) => skills.get(id) ?? []);
 }
 

@@ -29,9 +29,13 @@ async function* readVersions({ db }: Scope, ids: readonly string[]): AsyncGenera
   }
 }
 
-export async function loadSkills(scope: Scope, versionIds: readonly string[]): Promise<Map<string, CompiledSkill>> {
+export async function loadSkills(
+  scope: Scope,
+  versionIds: readonly string[],
+): Promise<Map<string, CompiledSkill>> {
   const skills = new Map<string, CompiledSkill>();
-  for await (const version of readVersions(scope, versionIds)) skills.set(version.id, compileFields(scope, version));
+  for await (const version of readVersions(scope, versionIds))
+    skills.set(version.id, compileFields(scope, version));
   return skills;
 }
 

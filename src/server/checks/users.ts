@@ -27,11 +27,17 @@ export async function usersOf({ db }: Scope, skillIds: readonly string[]): Promi
       user[stage].add(resource_id);
     }
   }
-  return [...users.values()].sort((a, b) => Number(b.active.size > 0) - Number(a.active.size > 0) || byName(a, b));
+  return [...users.values()].sort(
+    (a, b) => Number(b.active.size > 0) - Number(a.active.size > 0) || byName(a, b),
+  );
 }
 
 /** The active version of each published skill that one stage of an agent lists, by the skill's id. */
-export async function publishedOn({ db }: Scope, agentId: string, stage: 'active' | 'draft'): Promise<Map<string, string>> {
+export async function publishedOn(
+  { db }: Scope,
+  agentId: string,
+  stage: 'active' | 'draft',
+): Promise<Map<string, string>> {
   const rows = await db
     .selectFrom('agent_references')
     .innerJoin('resources as skill', 'skill.id', 'resource_id')

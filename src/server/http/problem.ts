@@ -1,16 +1,14 @@
 import { STATUS_CODES } from 'node:http';
 import { PROBLEM_STATUS, type Problem } from '../../protocol/problems.js';
 import { isBusy } from '../db/transactions.js';
-import { Refusal } from '../refusal.js';
+import { databaseBusy, Refusal } from '../refusal.js';
 
 export const PROBLEM_TYPE = 'application/problem+json';
 
 /** An unexpected error's own message stays in the log. */
 export function asRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
-  if (isBusy(error)) {
-    return new Refusal('database_busy', 'Another process holds the database. Nothing changed; try again.');
-  }
+  if (isBusy(error)) return databaseBusy();
   return new Refusal('internal_error', "The registry failed. Its log has the cause under this request's id.");
 }
 
