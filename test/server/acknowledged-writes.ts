@@ -1,0 +1,66 @@
+import { expect } from 'vitest';
+import type { Client } from '../../src/client/index.js';
+import { all, failure, skill } from './helpers.js';
+
+/** Writers that go on until the registry fails them, and a check of all that it told them. */
+export class AcknowledgedWrites {
+  readonly #versions = [];
+  readonly #published = [];
+  readonly #keys = [];
+  #count = 0;
+
+  /** Resolves to the error that stopped each writer. All of them also write to the skill `sharedId`. */
+  run(client: Client, sharedId: string, onAcknowledged: () => void) {
+    const keep = (list, value) => {
+      list.push(value);
+      onAcknowledged();
+      return value;
+    };
+    const write = async () => {
+      for (;;) {
+        const name = `write-${this.#count++}`;
+        const files = [{ path: 'notes.md', text: name }];
+        const { id } = keep(this.#versions, await client.skills.create(skill(name, { files })));
+        keep(this.#versions, await client.skills.update(sharedId, { instructions: name }));
+        keep(this.#published, await client.skills.publish(this.#count % 2 ? id : sharedId));
+        keep(this.#keys, await client.keys.create({ name, role: 'reader' }));
+      }
+    };
+    return Promise.all([write(), write(), write(), write()].map(failure));
+  }
+
+  async verify(client: Client) {
+    const entries = (await all((page) => client.audit.list(page))).reverse();
+    expect(entries.map(({ revision }) => revision)).toEqual(entries.map((_, index) => index + 1));
+    const audited = (action: string, id: string) =>
+      entries.filter((entry) => entry.action === action && entry.target_id === id);
+
+    // A write that got no answer is there with its audit entry, or not at all.
+    const skills = await all((page) => client.skills.list(page));
+    expect(entries.filter(({ action }) => action === 'skill.create')).toHaveLength(skills.length);
+    for (const { id, active } of skills) {
+      const versions = (await all((page) => client.skills.versions(id, page))).reverse();
+      expect(
+        audited('skill.save', id).map(({ to_version, details }) => [to_version, details.version_id]),
+      ).toEqual(versions.map((version, index) => [index + 1, version.id]));
+      expect(audited('skill.publish', id).at(-1)?.to_version).toBe(active?.number);
+    }
+    const keys = await all((page) => client.keys.list(page));
+    expect(
+      entries
+        .filter(({ action }) => action === 'key.create')
+        .map(({ target_id }) => target_id)
+        .sort(),
+    ).toEqual(keys.map(({ id }) => id).sort());
+
+    for (const { id, latest } of this.#versions) {
+      expect(await client.skills.version(id, latest.number)).toEqual(latest);
+      for (const { sha256 } of latest.files)
+        expect(Buffer.from(await client.files.read(sha256)).toString()).toBe(latest.name);
+    }
+    for (const { id, active } of this.#published)
+      expect(audited('skill.publish', id).map(({ to_version }) => to_version)).toContain(active.number);
+    for (const { id } of this.#keys) expect(audited('key.create', id)).toHaveLength(1);
+    return this.#versions.length + this.#published.length + this.#keys.length;
+  }
+}
