@@ -30,8 +30,8 @@ const sqlite = {
   ...timeouts,
   name: 'sqlite',
   include: ['test/**/*.test.ts'],
-  // Each framework has its own package.json and runs from there.
-  exclude: ['test/frameworks/**', '**/node_modules/**'],
+  // These have their own package.json and run from there.
+  exclude: ['test/frameworks/**', 'test/install/**', '**/node_modules/**'],
 };
 const postgres = {
   ...timeouts,

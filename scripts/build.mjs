@@ -1,11 +1,10 @@
 // Installs what is missing and compiles what is stale, so that a fresh clone needs nothing first.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { isInstallStale, modifiedAt } from './modified.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-
-const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 function run(command) {
   // Standard output belongs to whatever runs next, such as `npm pack --json`.
@@ -15,8 +14,7 @@ function run(command) {
 
 const compiler = 'node_modules/typescript/bin/tsc';
 const calledByInstall = process.env.npm_lifecycle_event === 'prepare';
-const lockChanged = modifiedAt('package-lock.json') > modifiedAt('node_modules/.package-lock.json') + 5000;
-if (!modifiedAt(compiler) || (lockChanged && !calledByInstall)) {
+if (!modifiedAt(compiler) || (isInstallStale('.') && !calledByInstall)) {
   console.error('Installing dependencies…');
   run('npm ci --include=dev --ignore-scripts --no-audit --no-fund --dry-run=false --global=false');
 }
