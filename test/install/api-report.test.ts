@@ -8,17 +8,19 @@ import manifest from '../../package.json';
 import { ROOT, suiteFolder } from './support/commands.js';
 
 const STALE = 'If the change is meant, run `npm run api` and commit api/';
+const PREAMBLE = 'Written by `npm run api`. A name without `export` is reached from one that has it.';
 const folder = suiteFolder();
 
 const entryPoints = Object.entries(manifest.exports)
   .filter(([, file]) => file.endsWith('.js'))
   .map(([entry, file]) => ({
+    entry: join('skillcue', entry),
     name: join('skillcue', entry).replace('/', '-'),
     types: join(ROOT, file.replace(/\.js$/, '.d.ts')),
   }));
 
 /** The entry point's exports, and every type of ours that they reach. */
-function describeEntryPoint(name: string, types: string): string {
+function describeEntryPoint({ entry, name, types }: (typeof entryPoints)[number]): string {
   const config = ExtractorConfig.prepare({
     configObjectFullPath: undefined,
     packageJsonFullPath: join(ROOT, 'package.json'),
@@ -50,11 +52,15 @@ function describeEntryPoint(name: string, types: string): string {
     },
   });
   expect(problems).toEqual([]);
-  return readFileSync(join(folder, `${name}.api.md`), 'utf8');
+  const [, code] = readFileSync(join(folder, `${name}.api.md`), 'utf8').match(/^```ts\n([\s\S]*)^```/m);
+  // Remarks on doc comments would show as changes to the API.
+  const declarations = code.replace(/^ *(\/\/|\/\*\*).*(\n *\*.*)*\n/gm, '').trim();
+  return `# ${entry}\n\n${PREAMBLE}\n\n\`\`\`ts\n${declarations}\n\`\`\`\n`;
 }
 
-it.for(entryPoints)('has a current report of $name', async ({ name, types }) => {
-  await expect(describeEntryPoint(name, types)).toMatchFileSnapshot(join(ROOT, `api/${name}.md`), STALE);
+it.for(entryPoints)('has a current report of $entry', async (entryPoint) => {
+  const file = join(ROOT, `api/${entryPoint.name}.md`);
+  await expect(describeEntryPoint(entryPoint)).toMatchFileSnapshot(file, STALE);
 });
 
 it('has a current OpenAPI document', async () => {
