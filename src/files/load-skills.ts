@@ -24,8 +24,7 @@ export async function loadSkills(source: string | URL | Uint8Array): Promise<Loa
   }
 }
 
-/** Throws `invalid_archive` if the zip as a whole is refused. */
-export async function loadZip(bytes: Uint8Array, root = '.'): Promise<LoadSkillsResult> {
+async function loadZip(bytes: Uint8Array, root = '.'): Promise<LoadSkillsResult> {
   const problems: Problem[] = [];
   return loadTree(await openZip(bytes, root, problems), root, problems);
 }

@@ -10,7 +10,14 @@ import { FOLDER_LIMITS } from './folder-limits.js';
 import { formatSkill } from './format/format-skill.js';
 import { parseSkill } from './parse/parse-skill.js';
 import { count, type Problem, quote, reasonOf } from './problem.js';
-import { isBundledPath, isLitter, isSkillFile, SKILL_FILE, STAGING_PREFIX } from './tree/entries.js';
+import {
+  isBundledPath,
+  isLitter,
+  isSkillFile,
+  isWritablePath,
+  SKILL_FILE,
+  STAGING_PREFIX,
+} from './tree/entries.js';
 
 export interface WriteSkillsOptions {
   /** Replace a skill's folder if it exists, sparing what loading skips, such as `.git`. Default `false`. */
@@ -117,7 +124,7 @@ async function stage(folder: string, skill: Skill, text: string): Promise<string
   await writeFile(join(folder, SKILL_FILE), text);
   const leftOut: string[] = [];
   for (const [path, file] of Object.entries(skill.files ?? {})) {
-    if (!isBundledPath(path) || isSkillFile(path.split('/')[0] ?? '')) {
+    if (!isWritablePath(path)) {
       leftOut.push(path);
       continue;
     }

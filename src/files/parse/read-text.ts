@@ -75,6 +75,7 @@ export function matchQuoted(text: string): string | undefined {
 }
 
 export function readQuoted(quoted: string): string {
+  if (!/[\\\n]|''/.test(quoted)) return quoted.slice(1, -1);
   const escapes = quoted.startsWith('"') ? (quoted.match(/\\./gs) ?? []) : [];
   // Nobody means a bell or a backspace: such backslashes belong to a path or a pattern.
   const meansBackslashes =

@@ -1,4 +1,4 @@
-import { relative, sep } from 'node:path';
+// The console imports this too, so it stays off Node.
 import { isSafeFilePath } from '../../core/skills/skill-file.js';
 
 export const SKILL_FILE = 'SKILL.md';
@@ -21,10 +21,7 @@ export function isBundledPath(path: string): boolean {
   return isSafeFilePath(path) && !path.split('/').some((name) => isLitter(name) || isSecret(name));
 }
 
-/**
- * Whether a link may lead here; both paths are real ones. Even a file elsewhere in the skills root is
- * out of bounds, since that root can be a whole project or a home folder.
- */
-export function isBundledTarget(skillFolder: string, target: string): boolean {
-  return isBundledPath(relative(skillFolder, target).split(sep).join('/'));
+/** Whether a skill's file may be written at this path: loading would bundle it, and it is not the skill itself. */
+export function isWritablePath(path: string): boolean {
+  return isBundledPath(path) && !isSkillFile(path.split('/')[0] ?? '');
 }

@@ -3,8 +3,9 @@ import { SkillcueError } from '../../core/errors.js';
 import { isSafeFilePath } from '../../core/skills/skill-file.js';
 import { FOLDER_LIMITS } from '../folder-limits.js';
 import { count, invalidSkill, type Problem, reasonOf, unreadable } from '../problem.js';
-import { isBundledTarget, isLitter, isSecret, isSkillFile } from './entries.js';
+import { isLitter, isSecret, isSkillFile } from './entries.js';
 import type { FileTree, TreeEntry } from './file-tree.js';
+import { isBundledTarget } from './link-target.js';
 
 export interface BundledFile {
   /** In bytes. */
