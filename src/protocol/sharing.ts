@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import { note, queryFlag, timestamp, warnings } from './fields.js';
 
+export const SHARING_LIMITS = {
+  /** One request saves them all, one at a time. */
+  skillsPerZip: 2000,
+  mcpBodyBytes: 64 * 1024,
+  mcpPageSize: 100,
+} as const;
+
 export const zipImportQuery = z.strictObject({
   publish: queryFlag.describe('Needs the publisher role.'),
   force: queryFlag.describe('Override what was done in the registry since the last import.'),
@@ -33,6 +40,22 @@ export const zipImportSchema = z
   })
   .meta({ id: 'ZipImport' });
 export type ZipImport = z.infer<typeof zipImportSchema>;
+
+export const publicIndexSchema = z
+  .object({
+    $schema: z.string(),
+    skills: z.array(
+      z.object({
+        name: z.string(),
+        description: z.string(),
+        type: z.literal('archive'),
+        url: z.string().describe("Relative to the index's own."),
+        digest: z.string(),
+      }),
+    ),
+  })
+  .meta({ id: 'PublicIndex' });
+export type PublicIndex = z.infer<typeof publicIndexSchema>;
 
 export const sharingBody = z.strictObject({
   public: z.boolean().describe("Whether anyone, with no key, may download the agent's published skills."),

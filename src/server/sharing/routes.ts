@@ -1,4 +1,38 @@
+import { sharingRoutes } from '../../protocol/routes/sharing-routes.js';
 import type { Router } from '../http/router.js';
 import type { Services } from '../services.js';
+import { AgentContents } from '../sync/agent-content.js';
+import { getResource } from '../versioning/resources.js';
+import { setPublic, viewSharing } from './public/visibility.js';
 
-export function mountSharing(_router: Router, _services: Services): void {}
+// The zip, YAML and MCP packages load at their first use, which keeps start-up quick.
+const loadPublicSkills = () => import('./public/public-skills.js');
+
+export function mountSharing(router: Router, { db, logger }: Services): void {
+  router.handle(sharingRoutes.importZip, async ({ caller, bytes, query }) => {
+    const { importZip } = await import('./import-zip.js');
+    return importZip({ db, caller }, bytes, query);
+  });
+  router.handle(sharingRoutes.mcp, async ({ caller, id, request, bytes }) => {
+    const { skills } = await AgentContents.of(db).current(caller, id, 'published');
+    const { answerMcp } = await import('./mcp/answer-http.js');
+    return answerMcp(skills, request, bytes, logger);
+  });
+
+  router.read(sharingRoutes.get, async (scope, { id }) =>
+    viewSharing(scope, await getResource(scope, 'agent', id)),
+  );
+  router.write(sharingRoutes.set, async (change, { id, body }) => {
+    const agent = await getResource(change, 'agent', id);
+    await setPublic(change, agent, body.public);
+    return viewSharing(change, agent);
+  });
+  router.open(sharingRoutes.publicIndex, async ({ req }) =>
+    (await loadPublicSkills()).publicIndex(db, req.param('id') ?? ''),
+  );
+  router.open(sharingRoutes.publicArchive, async ({ req }) => {
+    const { id = '', file = '' } = req.param();
+    const archive = await (await loadPublicSkills()).publicArchive(db, id, file);
+    return new Response(archive, { headers: { 'content-length': String(archive.size) } });
+  });
+}

@@ -1,0 +1,95 @@
+import { setImmediate } from 'node:timers/promises';
+import { toSkillInput } from '../../client/api/skill-input.js';
+import { SkillcueError } from '../../core/errors.js';
+import { SKILL_LIMITS } from '../../core/skills/skill-limits.js';
+import { type FolderSkill, loadTree } from '../../files/load-tree.js';
+import type { Problem } from '../../files/problem.js';
+import { openZip } from '../../files/zip/zip-tree.js';
+import { findBases } from '../../protocol/export-bases.js';
+import { PROBLEM_STATUS, type ProblemCode } from '../../protocol/problems.js';
+import {
+  SHARING_LIMITS,
+  type ZipImport,
+  type ZipImportOptions,
+  type ZipImportRow,
+} from '../../protocol/sharing.js';
+import { type ImportInput, importBody } from '../../protocol/skills.js';
+import { write } from '../audit/change.js';
+import { invalidField, Refusal, validate } from '../refusal.js';
+import { requireRole, type Scope } from '../scope.js';
+import { importSkill } from '../skills/import-skill.js';
+
+/** These stop only the publishing. Someone can review, grant or fix only what the registry holds. */
+const SAVED_ANYWAY: readonly ProblemCode[] = ['tool_not_granted', 'tools_missing', 'checks_failed'];
+
+/** Each skill has a transaction of its own, so that a refused one holds up no other. */
+export async function importZip(
+  scope: Scope,
+  bytes: Uint8Array,
+  options: ZipImportOptions,
+): Promise<ZipImport> {
+  if (options.publish) requireRole(scope.caller, 'publisher', 'Publishing');
+  const source = await readZip(bytes);
+  const skills: ZipImportRow[] = [];
+  for (const skill of source.skills) {
+    skills.push(await importOne(scope, skill, { ...options, base: source.bases.get(skill.name) }));
+    // SQLite never yields by itself, and other requests are waiting.
+    await setImmediate();
+  }
+  return { skills, problems: source.problems };
+}
+
+async function readZip(bytes: Uint8Array) {
+  try {
+    const found: Problem[] = [];
+    const tree = await openZip(bytes, '.', found);
+    const { skills, problems } = await loadTree(tree, '.', found);
+    if (skills.length > SHARING_LIMITS.skillsPerZip) {
+      const detail = `The zip holds ${skills.length} skills; the limit is ${SHARING_LIMITS.skillsPerZip}. Split it, or use "skillcue import".`;
+      throw new Refusal('invalid_archive', detail);
+    }
+    return { skills, problems, bases: await findBases(tree, skills) };
+  } catch (error) {
+    throw SkillcueError.isInstance(error) ? new Refusal('invalid_archive', error.message) : error;
+  }
+}
+
+async function importOne(
+  { db, caller }: Scope,
+  skill: FolderSkill,
+  options: ZipImportOptions & Pick<ImportInput, 'base'>,
+): Promise<ZipImportRow> {
+  const { name, path } = skill;
+  const save = async (input: ImportInput, error: ZipImportRow['error']): Promise<ZipImportRow> => {
+    const saved = await write(db, caller, (change) => importSkill(change, input));
+    const { id, outcome, published, warnings, latest, active } = saved;
+    const versions = { version: latest.number, active_version: active?.number ?? null };
+    return { name, path, outcome, published, id, ...versions, warnings, error };
+  };
+  try {
+    checkSize(skill);
+    const input = validate(importBody, { ...(await toSkillInput(skill)), ...options }, 'The skill');
+    return await save(input, null).catch((error) => {
+      if (!(error instanceof Refusal && SAVED_ANYWAY.includes(error.code))) throw error;
+      const message = `Saved, but not published. ${error.message}`;
+      return save({ ...input, publish: false }, { code: error.code, message });
+    });
+  } catch (error) {
+    if (!(error instanceof Refusal) || PROBLEM_STATUS[error.code] >= 500) throw error;
+    const nothing = { published: false, id: null, version: null, active_version: null, warnings: [] };
+    return {
+      name,
+      path,
+      outcome: 'refused',
+      ...nothing,
+      error: { code: error.code, message: error.message },
+    };
+  }
+}
+
+/** Before the files are unpacked and encoded. */
+function checkSize({ files }: FolderSkill): void {
+  const bytes = Object.values(files).reduce((sum, { size }) => sum + size, 0);
+  if (bytes <= SKILL_LIMITS.fileBytes) return;
+  throw invalidField('files', `come to ${bytes} bytes; the limit is ${SKILL_LIMITS.fileBytes}`);
+}
