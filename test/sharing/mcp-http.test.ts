@@ -1,0 +1,121 @@
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
+import { describe, expect, test } from 'vitest';
+import { connectMcp, ERAS, LOGO, REFUNDS, skill, withAgent } from './support.js';
+
+const HIDDEN = skill('audit', {
+  metadata: { 'disable-model-invocation': 'true' },
+  files: [{ path: 'a.md', text: 'x' }],
+});
+
+describe.each(ERAS)('a client of %s', (era, mode) => {
+  async function connect(registry, key = registry.adminKey) {
+    const transport = new StreamableHTTPClientTransport(new URL(`${registry.url}/v1/agents/support/mcp`), {
+      requestInit: { headers: { authorization: `Bearer ${key}` } },
+    });
+    const mcp = await connectMcp(transport, mode);
+    return { ...mcp, skills: new SkillsClient(mcp.client) };
+  }
+
+  test('lists skills and verifies their files, with a reader key', async () => {
+    const { registry } = await withAgent(REFUNDS);
+    const { client, skills } = await connect(registry, await registry.key('reader'));
+    expect(client.getNegotiatedProtocolVersion()).toMatch(new RegExp(`^${era}`));
+    const [entry] = (await skills.list()).skills;
+    expect(entry.frontmatter).toEqual({
+      name: 'refunds',
+      description: 'About refunds.',
+      license: 'MIT',
+      metadata: { owner: 'support' },
+    });
+    expect((await skills.get(entry.uri)).skill).toEqual(entry);
+    expect(await skills.read(entry)).toMatchObject({ verified: true, body: '\nFollow refunds.\n' });
+    expect(Buffer.from((await skills.read(entry, 'logo.png')).bytes)).toEqual(LOGO);
+    const fees = await skills.read(entry, 'references/fees%20%231%20é.md');
+    expect(fees).toMatchObject({ verified: true, text: expect.stringContaining('5%') });
+    for (const uri of ['skill://other/SKILL.md', 'skill://refunds/logo.png', 'skill://refunds/%ff']) {
+      await expect(skills.get(uri)).rejects.toMatchObject({ code: -32602 });
+    }
+  });
+
+  test('without the extension loads, searches and reads through tools', async () => {
+    const { client, call } = await connect((await withAgent(REFUNDS)).registry);
+    const { tools } = await client.listTools();
+    expect(tools.map(({ name }) => name)).toEqual(['skill', 'skill_search', 'skill_read']);
+    expect(tools[0].description).toContain('About refunds.');
+    expect(JSON.stringify(tools)).not.toContain('secret prompt');
+    const loaded = await call('skill', { name: 'refunds' });
+    expect(loaded).toEqual({ text: expect.stringContaining('Follow refunds.'), isError: false });
+    expect(loaded.text).not.toContain('issue_refund');
+    expect(await call('skill', { name: 'refunds' })).toEqual(loaded);
+    expect((await call('skill_search', { query: 'restocking' })).text).toContain('5%');
+    const line = await call('skill_read', {
+      skillName: 'refunds',
+      path: 'references/fees #1 é.md',
+      startLine: 2,
+    });
+    expect(line.text).toMatch(/lines 2-2 of 2\)\nThe restocking/);
+    expect(await call('skill', { name: 'refund' })).toEqual({
+      text: expect.stringContaining('"refunds"'),
+      isError: true,
+    });
+    await expect(call('issue_refund', {})).rejects.toMatchObject({ code: -32602 });
+  });
+
+  test('cannot reach a skill that is hidden from models', async () => {
+    const { client, call, skills } = await connect((await withAgent(REFUNDS, HIDDEN)).registry);
+    expect(JSON.stringify([await skills.list(), await client.listTools()])).not.toContain('audit');
+    expect((await call('skill', { name: 'audit' })).isError).toBe(true);
+    expect((await call('skill_read', { skillName: 'audit', path: 'a.md' })).isError).toBe(true);
+    expect((await call('skill_search', { query: 'audit' })).text).toBe('No results found.');
+    await expect(skills.get('skill://audit/SKILL.md')).rejects.toMatchObject({ code: -32602 });
+    await expect(client.readResource({ uri: 'skill://audit/SKILL.md' })).rejects.toThrow(/not found/i);
+  });
+
+  test('gets only published text, even with an admin key, and follows a publish and a rollback', async () => {
+    const { registry, admin, ids } = await withAgent(REFUNDS);
+    const { call, skills } = await connect(await registry.replica());
+    async function expectLive(text) {
+      expect((await call('skill', { name: 'refunds' })).text).toContain(text);
+      expect((await skills.read((await skills.list()).skills[0])).body).toContain(text);
+    }
+    await admin.skills.update(ids.refunds, { instructions: 'Refund all.' });
+    await expectLive('Follow refunds.');
+    await admin.skills.publish(ids.refunds);
+    await expectLive('Refund all.');
+    await admin.skills.rollback(ids.refunds);
+    await expectLive('Follow refunds.');
+  });
+
+  test("still gets skills that break the format's stricter rules", async () => {
+    const { registry } = await withAgent(
+      skill('long', { description: 'word '.repeat(400) }),
+      skill('nested', { metadata: { 'needs.yaml': '- jq' } }),
+      skill('odd--name'),
+    );
+    const { call, skills } = await connect(registry);
+    const listed = (await skills.list()).skills;
+    expect(listed.map(({ frontmatter }) => frontmatter.name)).toEqual(['long', 'nested']);
+    for (const entry of listed) expect((await skills.read(entry)).verified).toBe(true);
+    expect((await call('skill', { name: 'odd--name' })).text).toContain('Follow odd--name.');
+  });
+});
+
+test('a request needs a key of the organization, and a body within the limit', async () => {
+  const { registry, agentId } = await withAgent(REFUNDS);
+  const post = async (key, body = '{"jsonrpc":"2.0","id":1,"method":"tools/list"}') => {
+    const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+    const response = await fetch(`${registry.url}/v1/agents/${agentId}/mcp`, {
+      method: 'POST',
+      headers: key ? { ...headers, authorization: `Bearer ${key}` } : headers,
+      body,
+    });
+    await response.text();
+    return response.status;
+  };
+  expect(await post(registry.adminKey)).toBe(200);
+  expect(await post()).toBe(401);
+  expect(await post(await registry.addOrganization())).toBe(404);
+  expect(await post(registry.adminKey, '{')).toBe(400);
+  expect(await post(registry.adminKey, ' '.repeat(65 * 1024))).toBe(413);
+});
