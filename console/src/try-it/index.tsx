@@ -16,14 +16,9 @@ import { Page } from '../ui/page';
 import { Empty, Loaded, Loading, NotFound } from '../ui/states';
 import { Segmented } from '../ui/tabs';
 import { MatchesAlone, type Trial } from './matches';
-import { STAGES } from './use-preview';
+import { STAGE_HINTS, STAGES } from './use-preview';
 
 const Chat = lazy(() => import('./chat'));
-
-const STAGE_HINTS = {
-  published: 'What customers get now.',
-  unpublished: 'The agent’s draft, with the latest save of each skill. Customers do not get this.',
-};
 
 export default function TryIt() {
   const agents = useAll(agentRoutes.list);

@@ -6,7 +6,7 @@ export type ExampleKind = 'examples' | 'counter_examples';
 const ATTEMPTS = 4;
 
 /** Runs a read and its guarded write again when a colleague's save came between them. */
-export async function untilUndisturbed<Result>(work: () => Promise<Result>): Promise<Result> {
+async function untilUndisturbed<Result>(work: () => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await work();

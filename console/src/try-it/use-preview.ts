@@ -8,6 +8,11 @@ export const STAGES = [
   { value: 'unpublished', label: 'Unpublished' },
 ] as const;
 
+export const STAGE_HINTS = {
+  published: 'What customers get now.',
+  unpublished: 'The agent’s draft, with the latest save of each skill. Customers do not get this.',
+};
+
 const RANKED = 5;
 
 /** The ranking and the first request for some words, once the typing has paused. */

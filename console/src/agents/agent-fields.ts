@@ -1,0 +1,44 @@
+import type { AgentDraft, AgentRecord } from '#protocol/agents';
+import type { Tagged } from '#protocol/routes/route';
+import type { Saving } from '../versioned/use-saving';
+
+export type Agent = Tagged<AgentRecord>;
+
+export interface TabProps {
+  agent: Agent;
+  saving: Saving<AgentDraft>;
+}
+
+export const TITLES: Record<keyof AgentDraft, string> = {
+  system_prompt: 'System prompt',
+  prompt_blocks: 'Prompt blocks',
+  skills: 'Skills',
+  model: 'Model',
+  preload: 'Preloading',
+  tools: 'Tools',
+};
+
+export const BLANK: AgentDraft = {
+  system_prompt: '',
+  prompt_blocks: [],
+  skills: [],
+  model: null,
+  preload: false,
+  tools: [],
+};
+
+export function skillIdsOf({ skills }: Pick<AgentDraft, 'skills'>): string[] {
+  return skills.map(({ skill_id }) => skill_id);
+}
+
+/** A field as text that can be compared line by line. */
+export function describeField(field: string, value: unknown, nameOf: (id: string) => string) {
+  const title = TITLES[field as keyof AgentDraft];
+  if (field === 'model') return { title, text: (value as string | null) ?? 'The registry’s default' };
+  if (field === 'preload') return { title, text: value ? 'On' : 'Off' };
+  const entries = [value].flat() as (string | { skill_id: string } | { block_id: string })[];
+  const lines = entries.map((entry) =>
+    typeof entry === 'string' ? entry : nameOf('skill_id' in entry ? entry.skill_id : entry.block_id),
+  );
+  return { title, text: lines.join('\n') };
+}

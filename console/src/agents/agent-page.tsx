@@ -1,0 +1,162 @@
+import { FlaskConical } from 'lucide-react';
+import { type ComponentType, useState } from 'react';
+import { useLocation } from 'wouter';
+import type { AgentVersion } from '#protocol/agents';
+import { agentRoutes } from '#protocol/routes/agent-routes';
+import { auditRoutes } from '#protocol/routes/audit-routes';
+import { call } from '../api/call';
+import { useApi } from '../api/queries';
+import { Button } from '../ui/button';
+import { formatNumber } from '../ui/format';
+import { Page } from '../ui/page';
+import { Loaded, NotFound } from '../ui/states';
+import { Tabs } from '../ui/tabs';
+import { toast } from '../ui/toast';
+import { History } from '../versioned/history';
+import { POLL_MS, remember } from '../versioned/record';
+import { ReleaseDialog } from '../versioned/release-dialog';
+import { SaveButtons, SaveNotices, SavingBadge } from '../versioned/saving';
+import { useSaving } from '../versioned/use-saving';
+import { AgentAside } from './agent-aside';
+import { AgentDiff } from './agent-diff';
+import { type Agent, describeField, type TabProps } from './agent-fields';
+import { AgentReview } from './agent-review';
+import { AgentStatus } from './agent-status';
+import { PreviewTab } from './tabs/preview-tab';
+import { PromptTab } from './tabs/prompt-tab';
+import { SettingsTab } from './tabs/settings-tab';
+import { SharingTab } from './tabs/sharing-tab';
+import { SkillsTab } from './tabs/skills-tab';
+import { WorkersTab } from './tabs/workers-tab';
+import { useNames } from './use-library';
+
+/** The tabs that have the status beside them. */
+const SPLIT_TABS = new Map<string, ComponentType<TabProps>>([
+  ['', PromptTab],
+  ['skills', SkillsTab],
+  ['settings', SettingsTab],
+  ['preview', PreviewTab],
+  ['sharing', SharingTab],
+  ['changes', AgentReview],
+]);
+
+export function AgentPage({ id, tab = '' }: { id: string; tab?: string }) {
+  const query = useApi(agentRoutes.get, { id }, { refetchInterval: POLL_MS });
+  return (
+    <Loaded query={query}>
+      {(agent) => <AgentEditor agent={agent} staleBecause={query.error} tab={tab} />}
+    </Loaded>
+  );
+}
+
+function AgentEditor({
+  agent,
+  staleBecause,
+  tab,
+}: {
+  agent: Agent;
+  staleBecause: Error | null;
+  tab: string;
+}) {
+  const { id } = agent;
+  const saving = useSaving(`agent/${id}`, agent.draft, async (body) => {
+    const saved = remember(
+      agentRoutes,
+      await call(agentRoutes.updateDraft, { id, ifMatch: agent.etag, body }),
+    );
+    toast(
+      saved.dirty ? 'Saved to the draft. It is not published yet.' : 'Saved. The draft matches what is live.',
+    );
+    return saved.draft;
+  });
+  const [release, setRelease] = useState<{ version?: AgentVersion }>();
+  const [, navigate] = useLocation();
+  const Tab = SPLIT_TABS.get(tab);
+  if (!Tab && tab !== 'workers' && tab !== 'history') return <NotFound />;
+
+  const base = `/agents/${id}`;
+  const attached = saving.values.skills.length;
+  const tabs = [
+    { href: base, label: 'Prompt' },
+    {
+      href: `${base}/skills`,
+      label: <>Skills {attached > 0 && <span className="tab-count">{formatNumber(attached)}</span>}</>,
+    },
+    { href: `${base}/settings`, label: 'Settings' },
+    { href: `${base}/preview`, label: 'What the model sees' },
+    ...(saving.canEdit ? [{ href: `${base}/workers`, label: 'Workers' }] : []),
+    { href: `${base}/sharing`, label: 'Sharing' },
+    { href: `${base}/history`, label: 'History' },
+  ];
+
+  return (
+    <Page
+      title={agent.name}
+      parent={{ href: '/agents', label: 'Agents' }}
+      status={<SavingBadge saving={saving} record={agent} />}
+      tabs={<Tabs label="Agent" tabs={tabs} />}
+      actions={
+        saving.canEdit && (
+          <>
+            <Button
+              variant="quiet"
+              icon={FlaskConical}
+              onClick={() => saving.save(() => navigate(`/try-it?agent=${id}&stage=unpublished`))}
+            >
+              {saving.isChanged ? 'Save and try' : 'Try it'}
+            </Button>
+            <SaveButtons saving={saving} record={agent} onPublish={() => setRelease({})} />
+          </>
+        )
+      }
+    >
+      <AgentNotices agent={agent} saving={saving} staleBecause={staleBecause} />
+      {Tab && (
+        <div className="split">
+          <div className="stack loose">
+            <Tab agent={agent} saving={saving} />
+          </div>
+          <AgentAside agent={agent} saving={saving} />
+        </div>
+      )}
+      {tab === 'workers' && <WorkersTab agent={agent} />}
+      {tab === 'history' && (
+        <History<AgentVersion>
+          routes={agentRoutes}
+          record={agent}
+          compare={(before, after) => <AgentDiff before={before} after={after} />}
+          onActivate={(version) => setRelease({ version })}
+        />
+      )}
+      {release && (
+        <ReleaseDialog
+          routes={agentRoutes}
+          record={agent}
+          version={release.version}
+          review={(reviewed) => <AgentReview agent={reviewed} version={release.version} />}
+          outcome={<AgentStatus agent={agent} />}
+          onClose={() => setRelease(undefined)}
+        />
+      )}
+    </Page>
+  );
+}
+
+function AgentNotices({ agent, saving, staleBecause }: TabProps & { staleBecause: Error | null }) {
+  const { conflicts } = saving.draft;
+  const nameOf = useNames(conflicts.some(({ field }) => field === 'skills'));
+  // A draft has no versions, so only the audit log knows who saved it.
+  const saves = useApi(
+    auditRoutes.list,
+    { query: { target_id: agent.id, action: 'agent.save', limit: 1 } },
+    { enabled: saving.canEdit && conflicts.length > 0 },
+  );
+  return (
+    <SaveNotices
+      saving={saving}
+      colleague={(!saves.isFetching && saves.data?.data[0]?.actor) || 'Someone'}
+      describe={(field, value) => describeField(field, value, nameOf)}
+      staleBecause={staleBecause}
+    />
+  );
+}

@@ -1,0 +1,144 @@
+import { useState } from 'react';
+import { useLocation } from 'wouter';
+import type { PromptBlockVersion } from '#protocol/prompt-blocks';
+import { promptBlockRoutes as routes } from '#protocol/routes/prompt-block-routes';
+import { call } from '../../api/call';
+import { useApi } from '../../api/queries';
+import { Warnings } from '../../skills/publishing/warnings';
+import { Field } from '../../ui/field';
+import { Notice } from '../../ui/notice';
+import { Page } from '../../ui/page';
+import { Loaded, NotFound } from '../../ui/states';
+import { Tabs } from '../../ui/tabs';
+import { toast } from '../../ui/toast';
+import { History } from '../../versioned/history';
+import { POLL_MS, remember } from '../../versioned/record';
+import { ReleaseDialog } from '../../versioned/release-dialog';
+import { SaveButtons, SaveNotices, SavingBadge } from '../../versioned/saving';
+import { type Saving, useSaving } from '../../versioned/use-saving';
+import { PromptEditor } from '../prompt-editor';
+import { BlockAgents, BlockAside } from './block-aside';
+import { BLANK, type Block, BlockDiff, type BlockFields, describeField, fieldsOf } from './block-fields';
+
+/** Without an id, for a new block. */
+export function BlockPage({ id, tab }: { id?: string; tab?: string }) {
+  const query = useApi(routes.get, { id }, { enabled: Boolean(id), refetchInterval: POLL_MS });
+  if (tab && tab !== 'history') return <NotFound />;
+  if (!id) return <BlockEditor />;
+  return (
+    <Loaded query={query}>
+      {(block) => <BlockEditor block={block} staleBecause={query.error} tab={tab} />}
+    </Loaded>
+  );
+}
+
+function BlockEditor({
+  block,
+  staleBecause,
+  tab,
+}: {
+  block?: Block;
+  staleBecause?: Error | null;
+  tab?: string;
+}) {
+  const [, navigate] = useLocation();
+  const [release, setRelease] = useState<{ version?: PromptBlockVersion }>();
+  const saving = useSaving(
+    `block/${block?.id ?? 'new'}`,
+    block ? fieldsOf(block.latest) : BLANK,
+    async (body) => {
+      const answer = block
+        ? call(routes.update, { id: block.id, ifMatch: block.etag, body })
+        : call(routes.create, { body: { ...BLANK, ...body } });
+      const { id, latest } = remember(routes, await answer);
+      toast(`Saved as v${latest.number}. It is not published yet.`);
+      if (!block) navigate(`/agents/blocks/${id}`, { replace: true });
+      return fieldsOf(latest);
+    },
+  );
+  const base = `/agents/blocks/${block?.id}`;
+  const tabs = [
+    { href: base, label: 'Text' },
+    { href: `${base}/history`, label: 'History' },
+  ];
+  return (
+    <Page
+      title={block?.name ?? 'New prompt block'}
+      parent={{ href: '/agents/blocks', label: 'Prompt blocks' }}
+      status={block && <SavingBadge saving={saving} record={block} />}
+      tabs={block && <Tabs label="Prompt block" tabs={tabs} />}
+      actions={
+        saving.canEdit && <SaveButtons saving={saving} record={block} onPublish={() => setRelease({})} />
+      }
+    >
+      <SaveNotices
+        saving={saving}
+        colleague={block?.latest.created_by ?? ''}
+        describe={describeField}
+        staleBecause={staleBecause}
+      />
+      {block && tab ? (
+        <History<PromptBlockVersion>
+          routes={routes}
+          record={block}
+          compare={(before, after) => <BlockDiff before={before} after={after} />}
+          onActivate={(version) => setRelease({ version })}
+        />
+      ) : (
+        <div className="split">
+          <BlockForm saving={saving} />
+          {block && <BlockAside block={block} saving={saving} />}
+        </div>
+      )}
+      {block && release && (
+        <ReleaseDialog
+          routes={routes}
+          record={block}
+          version={release.version}
+          review={(reviewed) => (
+            <>
+              {!release.version && <Warnings of={reviewed} />}
+              <BlockDiff before={reviewed.active} after={release.version ?? reviewed.latest} />
+            </>
+          )}
+          outcome={
+            <>
+              <Notice title="No agent has changed yet">
+                Publish each agent that should take this version.
+              </Notice>
+              <BlockAgents id={block.id} />
+            </>
+          }
+          onClose={() => setRelease(undefined)}
+        />
+      )}
+    </Page>
+  );
+}
+
+function BlockForm({ saving: { values, draft, canEdit, errorOf } }: { saving: Saving<BlockFields> }) {
+  return (
+    <div className="stack loose">
+      {canEdit && (
+        <Field label="Name" error={errorOf('name')} hint="Lowercase letters, digits and hyphens.">
+          <input
+            className="skill-name"
+            placeholder="tone-of-voice"
+            spellCheck={false}
+            autoCapitalize="none"
+            value={values.name}
+            onChange={(event) => draft.set('name', event.target.value)}
+          />
+        </Field>
+      )}
+      <PromptEditor
+        label="Text"
+        hint="Sent with every request of each agent that has this block."
+        placeholder="Be brief and warm. Never blame the customer."
+        value={values.content}
+        error={errorOf('content')}
+        onChange={canEdit ? (text) => draft.set('content', text) : undefined}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,102 @@
+import { Link } from 'wouter';
+import type { Models } from '#protocol/chat';
+import { chatRoutes, toolRoutes } from '#protocol/routes/chat-routes';
+import { useAll, useApi } from '../../api/queries';
+import { useCan } from '../../session/identity';
+import { Field } from '../../ui/field';
+import { formatList } from '../../ui/format';
+import { Notice } from '../../ui/notice';
+import { Section } from '../../ui/page';
+import type { TabProps } from '../agent-fields';
+
+export function SettingsTab({ agent, saving }: TabProps) {
+  const { values, draft, canEdit, errorOf } = saving;
+  const models = useApi(chatRoutes.models, {}, { enabled: useCan(chatRoutes.models) }).data;
+  const provider = models?.providers.find(({ name }) => values.model?.startsWith(`${name}/`));
+  return (
+    <>
+      <div className="stack tight">
+        <Field label="Model" error={errorOf('model')} hint={modelHint(models)}>
+          <input
+            className="skill-name"
+            placeholder={models?.default_model ?? 'provider/model'}
+            spellCheck={false}
+            autoCapitalize="none"
+            readOnly={!canEdit}
+            value={values.model ?? ''}
+            onChange={(event) => draft.set('model', event.target.value.trim() || null)}
+          />
+        </Field>
+        {provider && !provider.configured && (
+          <Notice tone="warning">
+            Hosted chat cannot use this model until whoever runs the registry sets {provider.setting}.
+          </Notice>
+        )}
+      </div>
+      <Section title="Preloading">
+        <label className="choice">
+          <input
+            type="checkbox"
+            disabled={!canEdit}
+            checked={values.preload}
+            onChange={(event) => draft.set('preload', event.target.checked)}
+          />
+          <span>
+            Load a skill before the model is called, when the customer’s words clearly call for it
+            <span className="muted small choice-hint">
+              That saves one model request. Examples on a skill make it a clear match more often.
+            </span>
+          </span>
+        </label>
+      </Section>
+      <Tools agent={agent} saving={saving} />
+    </>
+  );
+}
+
+function modelHint(models: Models | undefined): string {
+  const ready = models?.providers.filter(({ configured }) => configured).map(({ name }) => name) ?? [];
+  return [
+    'For hosted chat, as provider/model. Your own code chooses its own.',
+    ready.length > 0 && `This registry has ${formatList(ready)}.`,
+    models?.default_model && `Leave it empty for ${models.default_model}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function Tools({ saving: { values, saved, draft } }: TabProps) {
+  const isAdmin = useCan('admin');
+  const defined = useAll(toolRoutes.list, {}, { enabled: useCan(toolRoutes.list) }).data;
+  const offered = isAdmin ? (defined ?? []).map(({ name }) => name) : [];
+  const names = [...new Set([...offered, ...saved.tools, ...values.tools])];
+  const toggle = (tool: string, isOn: boolean) =>
+    draft.set('tools', isOn ? [...values.tools, tool] : values.tools.filter((other) => other !== tool));
+  return (
+    <Section
+      title="Tools"
+      hint="Webhook tools that hosted chat always offers, with no skill loaded. Only an admin changes them, and a tool that is taken off stops as soon as that is saved."
+    >
+      {names.map((name) => (
+        <label key={name} className="choice">
+          <input
+            type="checkbox"
+            disabled={!isAdmin}
+            checked={values.tools.includes(name)}
+            onChange={(event) => toggle(name, event.target.checked)}
+          />
+          <span>
+            <code>{name}</code>
+            <span className="muted small choice-hint">
+              {defined &&
+                (defined.find((tool) => tool.name === name)?.description ?? 'No such tool is defined.')}
+            </span>
+          </span>
+        </label>
+      ))}
+      {names.length === 0 && (
+        <p className="muted">None. {isAdmin && <Link href="/tools">Define a tool</Link>}</p>
+      )}
+    </Section>
+  );
+}

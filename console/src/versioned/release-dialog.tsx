@@ -1,0 +1,88 @@
+import { type ReactNode, useState } from 'react';
+import { call } from '../api/call';
+import { useAction } from '../api/queries';
+import { NoteInput, Refusal } from '../skills/publishing/release-form';
+import { Button } from '../ui/button';
+import { Dialog } from '../ui/dialog';
+import { Notice } from '../ui/notice';
+import { remember, type Versioned, type VersionedRoutes } from './record';
+
+interface ReleaseProps<Saved> {
+  routes: VersionedRoutes;
+  record: Saved;
+  /** Activates this version, instead of publishing what was saved last. */
+  version?: { id: string; number: number };
+  review(record: Saved): ReactNode;
+  outcome: ReactNode;
+  onClose(): void;
+}
+
+/** A review, a publish, and then what came of it. */
+export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved>) {
+  const { routes, record: current, version, review, outcome, onClose } = props;
+  // What goes live is what was reviewed, even if a colleague saves meanwhile.
+  const [record, setRecord] = useState(current);
+  const [note, setNote] = useState('');
+  const release = useAction(async (force: boolean) => {
+    const request = { id: record.id, ifMatch: record.etag };
+    const body = { note: note.trim() || undefined, force };
+    const answer = version
+      ? call(routes.activate, { ...request, body: { ...body, version_id: version.id } })
+      : call(routes.publish, { ...request, body });
+    return remember(routes, await answer);
+  });
+
+  if (release.data) {
+    return (
+      <Dialog
+        title={`${release.data.name} v${release.data.active?.number} is published`}
+        onClose={onClose}
+        actions={
+          <Button variant="primary" onClick={onClose}>
+            Done
+          </Button>
+        }
+      >
+        {outcome}
+      </Dialog>
+    );
+  }
+
+  const isStale = current.etag !== record.etag && !release.isPending;
+  function reviewAgain() {
+    setRecord(current);
+    release.reset();
+  }
+  return (
+    <Dialog
+      wide
+      title={version ? `Activate ${record.name} v${version.number}` : `Publish ${record.name}`}
+      onClose={onClose}
+      onSubmit={() => release.mutate(false)}
+      actions={
+        <>
+          {isStale ? (
+            <div className="release-refusal">
+              <Notice
+                tone="warning"
+                title={`Someone changed ${record.name} while you were reviewing it`}
+                actions={<Button onClick={reviewAgain}>Review again</Button>}
+              >
+                Nothing was published from here.
+              </Notice>
+            </div>
+          ) : (
+            <Refusal error={release.error} onForce={() => release.mutate(true)} />
+          )}
+          <NoteInput value={note} onChange={setNote} />
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" disabled={isStale} busy={release.isPending}>
+            {version ? `Activate v${version.number}` : 'Publish'}
+          </Button>
+        </>
+      }
+    >
+      {review(record)}
+    </Dialog>
+  );
+}

@@ -1,0 +1,148 @@
+import { type ComponentProps, type ReactNode, useState } from 'react';
+import { hasCode } from '../api/call';
+import { useCan } from '../session/identity';
+import { Badge, StatusBadge } from '../ui/badge';
+import { Button } from '../ui/button';
+import { Dialog } from '../ui/dialog';
+import { formatList } from '../ui/format';
+import { MergeDialog } from '../ui/merge-dialog';
+import { ErrorNotice, Notice } from '../ui/notice';
+import type { Versioned } from './record';
+import type { Saving } from './use-saving';
+
+interface Props<Fields extends object> {
+  saving: Saving<Fields>;
+}
+
+export function SavingBadge<Fields extends object>({
+  saving,
+  record,
+}: Props<Fields> & { record: Versioned }) {
+  return saving.isChanged ? <Badge tone="accent">Unsaved</Badge> : <StatusBadge record={record} />;
+}
+
+interface ButtonsProps<Fields extends object> extends Props<Fields> {
+  /** Absent until the first save. */
+  record: Versioned | undefined;
+  onPublish(): void;
+}
+
+export function SaveButtons<Fields extends object>({ saving, record, onPublish }: ButtonsProps<Fields>) {
+  const canPublish = useCan('publisher') && record;
+  return (
+    <>
+      <Button
+        variant={canPublish ? undefined : 'primary'}
+        disabled={!saving.isChanged}
+        busy={saving.isSaving}
+        aria-keyshortcuts="Control+S Meta+S"
+        onClick={() => saving.save()}
+      >
+        Save
+      </Button>
+      {canPublish && (
+        <Button
+          variant="primary"
+          disabled={!record.dirty && !saving.isChanged}
+          onClick={() => saving.save(onPublish)}
+        >
+          Publish…
+        </Button>
+      )}
+    </>
+  );
+}
+
+interface NoticesProps<Fields extends object> extends Props<Fields> {
+  /** Who saved last. */
+  colleague: string;
+  describe: ComponentProps<typeof MergeDialog>['describe'];
+  staleBecause?: Error | null;
+}
+
+/** Whatever stands between the user's text and a save. */
+export function SaveNotices<Fields extends object>(props: NoticesProps<Fields>) {
+  const { saving, colleague, describe, staleBecause } = props;
+  const { draft, saveError } = saving;
+  if (!saving.canEdit) return null;
+  const fields = draft.conflicts.map(({ field, mine }) => describe(field, mine).title.toLowerCase());
+  const isStale = hasCode(saveError, 'precondition_failed');
+  return (
+    <>
+      {fields.length > 0 && (
+        <Notice
+          tone="warning"
+          title={`${colleague} saved while you were editing`}
+          actions={<Button onClick={() => saving.setMerging(true)}>Compare and merge</Button>}
+        >
+          You both changed the {formatList(fields)}. Your text is still here, and is not saved yet.
+        </Notice>
+      )}
+      {isStale && fields.length === 0 && (
+        <Notice tone="warning" title="Someone changed this a moment ago, so it was not saved">
+          Their change is now shown together with yours. Save again to keep both.
+        </Notice>
+      )}
+      {!isStale && <ErrorNotice title="Not saved" error={saveError} />}
+      {staleBecause && !saveError && (
+        <Notice tone="warning" title="This page may be out of date">
+          {staleBecause.message}
+        </Notice>
+      )}
+      {draft.isVolatile && (
+        <Notice tone="warning">
+          These changes are too large for this browser to keep. Save them before you leave.
+        </Notice>
+      )}
+      {saving.isMerging && (
+        <MergeDialog
+          draft={draft}
+          colleague={colleague}
+          describe={describe}
+          onClose={() => {
+            saving.setMerging(false);
+            saving.clearSaveError();
+          }}
+        />
+      )}
+    </>
+  );
+}
+
+/** `children` show what would be lost. */
+export function DiscardButton<Fields extends object>({
+  saving,
+  children,
+}: Props<Fields> & { children: ReactNode }) {
+  const [isOpen, setOpen] = useState(false);
+  const close = () => setOpen(false);
+  function discard() {
+    saving.draft.discard();
+    close();
+  }
+  if (!saving.isChanged) return null;
+  return (
+    <>
+      <Button small onClick={() => setOpen(true)}>
+        Discard changes…
+      </Button>
+      {isOpen && (
+        <Dialog
+          wide
+          title="Discard these unsaved changes?"
+          onClose={close}
+          actions={
+            <>
+              <Button onClick={close}>Keep them</Button>
+              <Button variant="danger" onClick={discard}>
+                Discard
+              </Button>
+            </>
+          }
+        >
+          {children}
+        </Dialog>
+      )}
+    </>
+  );
+}
