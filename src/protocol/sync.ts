@@ -18,7 +18,7 @@ export const revisionSchema = z.object({
 
 const positionSchema = z.object({
   revision: z.int().describe("The organization's revision at which this was read."),
-  cursor: z.string().describe('Send it as `since` to get what has changed.'),
+  cursor: z.string().describe('Send it as `since` to get what has changed. The ETag of that answer.'),
   digest: z.string().describe('Of the whole snapshot, and its ETag.'),
 });
 export type Position = Readonly<z.infer<typeof positionSchema>>;

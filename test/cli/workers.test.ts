@@ -26,9 +26,7 @@ async function withWorkers() {
     cli,
     clients,
     needTool: () => admin.skills.update(id, { tools: ['look_up'] }),
-    stall() {
-      proxy.rewrite = (chunk, path) => (path.includes('/events') ? '' : chunk);
-    },
+    stall: proxy.holdEvents,
     playbooks: () =>
       Promise.all(agents.map((each) => each.conversation().step().call('skill', { name: 'refunds' }))),
   };

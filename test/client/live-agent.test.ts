@@ -1,4 +1,4 @@
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import {
@@ -10,6 +10,7 @@ import {
   useRegistry,
 } from '../server/helpers.js';
 import { startProxy } from './proxy.js';
+import { eventually, filesIn, playbook, serves } from './support.js';
 
 const registry = useRegistry();
 let refunds;
@@ -32,13 +33,8 @@ beforeEach(async () => {
 
 const worker = (options = {}) =>
   registry.client({ apiKey: key.key, cacheDir, onError: (error) => errors.push(error.code), ...options });
-const playbook = (agent, name = 'refunds') => agent.conversation().step().call('skill', { name });
 const publish = (text) => publishText(registry.admin, refunds.id, text);
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
-const cacheFiles = async () =>
-  (await readdir(cacheDir, { recursive: true }))
-    .filter((path) => path.includes('.'))
-    .map((path) => join(cacheDir, path));
+const cacheFiles = () => filesIn(cacheDir);
 
 test("serves the registry's prompt and skills beside the host's", async () => {
   const skills = [{ name: 'local', description: 'Load for local.', instructions: 'From code.' }];
@@ -109,7 +105,7 @@ test('promise 3: a sync that fails halfway changes nothing', async () => {
   expect((await failure(client.refresh())).status).toBe(502);
   expect(await playbook(support)).toContain('Rule one.');
   proxy.intercept = () => false;
-  await eventually(async () => expect(await playbook(support)).toContain('Rule two.'));
+  await serves(support, 'Rule two.');
 });
 
 test('promise 3: a database put back from a backup does not strand a worker', async () => {
@@ -127,7 +123,7 @@ test('promise 3: a database put back from a backup does not strand a worker', as
   await publish('After the restore.');
   expect((await registry.admin.sync.revision()).revision).toBe(revision);
   proxy.intercept = () => false;
-  await eventually(async () => expect(await playbook(support)).toContain('After the restore.'));
+  await serves(support, 'After the restore.');
 });
 
 test('fetches only what it lacks, also after a restart', async () => {
@@ -160,7 +156,7 @@ describe('promise 4', () => {
     expect(errors).toEqual(['registry_unreachable']);
     await registry.restart();
     await publish('Rule two.');
-    await eventually(async () => expect(await playbook(support)).toContain('Rule two.'));
+    await serves(support, 'Rule two.');
     expect(client.status()[0].state).toBe('current');
   });
 
@@ -191,7 +187,7 @@ describe('promise 4', () => {
     const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
     const support = await worker({ onError: () => Promise.reject(new Error('oops')) }).agent('support');
     await publish('Rule two.');
-    await eventually(async () => expect(await playbook(support)).toContain('Rule two.'));
+    await serves(support, 'Rule two.');
     expect(warn).toHaveBeenCalledWith(new Error('oops'));
   });
 

@@ -9,13 +9,24 @@ type Intercept = (request: IncomingMessage, response: ServerResponse) => unknown
 
 /** Stands between a client and a test's registry, records what passes, and can misbehave. */
 export async function startProxy(target: string) {
+  let held: (() => void)[] | undefined;
   const proxy = {
     url: '',
     target,
     /** Bytes of the answers' bodies. */
     received: 0,
+    /** Server-sent events that were passed on. */
+    events: 0,
     /** Gives what to pass on for a piece of an answer. */
     rewrite: (chunk: string, _path: string) => chunk,
+    /** From now on streams stay open, but deliver nothing by themselves. */
+    holdEvents() {
+      const queue: (() => void)[] = [];
+      held = queue;
+      return { count: () => queue.length, passOne: () => queue.shift()?.() };
+    },
+    /** Breaks every open connection. */
+    cut: () => server.closeAllConnections(),
     seen: [] as { path: string; body: string }[],
     intercept: (() => false) as Intercept,
   };
@@ -28,8 +39,13 @@ export async function startProxy(target: string) {
       response.writeHead(answer.statusCode as number, answer.headers);
       answer.setEncoding('latin1').on('data', (chunk: string) => {
         const passed = proxy.rewrite(chunk, path);
-        proxy.received += passed.length;
-        response.write(passed, 'latin1');
+        const pass = () => {
+          proxy.received += passed.length;
+          proxy.events += passed.match(/^event:/gm)?.length ?? 0;
+          response.write(passed, 'latin1');
+        };
+        if (held && path.includes('/events')) held.push(pass);
+        else pass();
       });
       answer.on('end', () => response.end()).on('error', () => response.destroy());
     });

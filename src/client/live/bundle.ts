@@ -1,7 +1,7 @@
 import type { Manifest } from '../../protocol/manifest.js';
 import type { FileEntry } from '../../protocol/skill-files.js';
 import type { SkillVersion } from '../../protocol/skills.js';
-import type { Position } from '../../protocol/sync.js';
+import type { Position, SkillEntry } from '../../protocol/sync.js';
 
 /** A version with its text files, by SHA-256. */
 export interface WholeVersion {
@@ -15,8 +15,14 @@ export interface Bundle extends Manifest, Position {
   readonly versions: ReadonlyMap<string, WholeVersion>;
 }
 
+/** A version as a worker ran it: the entry has the grants of that time. */
+export interface Served {
+  readonly entry: SkillEntry;
+  readonly whole: WholeVersion;
+}
+
 /** By skill id: what a worker runs in place of a version that it cannot. */
-export type LastGood = ReadonlyMap<string, WholeVersion>;
+export type LastGood = ReadonlyMap<string, Served>;
 
 export function textFilesOf(version: SkillVersion): FileEntry[] {
   return version.files.filter((file) => !file.binary);

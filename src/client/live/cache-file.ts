@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { parseJson } from '../../core/values.js';
 import type { Difference } from '../../protocol/manifest.js';
 import type { SkillVersion } from '../../protocol/skills.js';
-import type { Position } from '../../protocol/sync.js';
+import type { Position, SkillEntry } from '../../protocol/sync.js';
 
 const FORMAT = 1;
 
@@ -16,8 +16,7 @@ export interface CacheFile {
     Position & {
       /** Names the base: this file, or the one that it amends. */
       base: string;
-      /** Skill ids with version ids. */
-      last_good: [string, string][];
+      last_good: SkillEntry[];
     };
   versions: SkillVersion[];
   /** By SHA-256. */

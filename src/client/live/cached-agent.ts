@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { stat, utimes } from 'node:fs/promises';
 import { amend, type Difference, difference, type Manifest, manifestOf } from '../../protocol/manifest.js';
-import type { AgentHead } from '../../protocol/sync.js';
+import type { AgentHead, SkillEntry } from '../../protocol/sync.js';
 import { type Bundle, type LastGood, type WholeVersion, withTexts } from './bundle.js';
 import { type CacheFile, fingerprintOf, type OnDisk, readCacheFile, writeCacheFile } from './cache-file.js';
 
@@ -56,7 +56,7 @@ export class CachedAgent {
 
   async write(saved: Saved): Promise<void> {
     const { bundle, lastGood, syncedAt } = saved;
-    const keyOn = (base: Base) => JSON.stringify([base.id, bundle.digest, idsOf(lastGood)]);
+    const keyOn = (base: Base) => JSON.stringify([base.id, bundle.digest, entriesOf(lastGood)]);
     let base = await this.#baseOnDisk();
     const size = (await unlessMissing(stat(this.#changesPath)))?.size ?? 0;
     if (!base || keyOn(base) !== this.#written?.key || size !== this.#written.size) {
@@ -102,9 +102,10 @@ export class CachedAgent {
 function fileOf({ bundle, lastGood }: Saved, base: string, changed: Difference, had: Set<string>): CacheFile {
   const { revision, cursor, digest } = bundle;
   const named = changed.skills.map((entry) => bundle.versions.get(entry.version_id) as WholeVersion);
-  const wholes = [...named, ...lastGood.values()].filter(({ version }) => !had.has(version.id));
+  const standIns = [...lastGood.values()].map(({ whole }) => whole);
+  const wholes = [...named, ...standIns].filter(({ version }) => !had.has(version.id));
   return {
-    head: { ...changed, revision, cursor, digest, base, last_good: idsOf(lastGood) },
+    head: { ...changed, revision, cursor, digest, base, last_good: entriesOf(lastGood) },
     versions: wholes.map(({ version }) => version),
     texts: new Map(wholes.flatMap(({ texts }) => [...texts]).filter(([sha256]) => !had.has(sha256))),
   };
@@ -126,12 +127,14 @@ function assemble(base: Manifest, files: CacheFile[]): Omit<Saved, 'syncedAt'> {
   );
   return {
     bundle: { ...manifest, revision: head.revision, cursor: head.cursor, versions },
-    lastGood: new Map(head.last_good.map(([skillId, versionId]) => [skillId, wholeOf(versionId)])),
+    lastGood: new Map(
+      head.last_good.map((entry) => [entry.skill_id, { entry, whole: wholeOf(entry.version_id) }]),
+    ),
   };
 }
 
-function idsOf(lastGood: LastGood): [string, string][] {
-  return [...lastGood].map(([skillId, { version }]) => [skillId, version.id]);
+function entriesOf(lastGood: LastGood): SkillEntry[] {
+  return [...lastGood.values()].map(({ entry }) => entry);
 }
 
 function partsOf({ versions, texts }: CacheFile): Set<string> {

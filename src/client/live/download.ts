@@ -24,7 +24,7 @@ export async function download(
     const question = {
       id,
       query: { since: held.cursor },
-      ifNoneMatch: `"${held.digest}"`,
+      ifNoneMatch: `"${held.cursor}"`,
       timeoutMs,
       background,
     };
@@ -39,12 +39,13 @@ export async function download(
   return complete(transport, manifest, snapshot, held, []);
 }
 
-/** Undefined unless the update's changes turn `held` into exactly the snapshot that the registry has. */
+/** Undefined unless the update turns `held` into exactly the snapshot that the registry has. */
 export async function advance(
   transport: Transport,
   held: Bundle,
   update: Update,
 ): Promise<Bundle | undefined> {
+  if (update.digest === held.digest) return { ...held, revision: update.revision, cursor: update.cursor };
   if (!update.changes) return undefined;
   const manifest = amend(held, update.changes);
   if (manifest.digest !== update.digest) return undefined;

@@ -7,6 +7,7 @@ import { syncRoutes } from '../../protocol/routes/sync-routes.js';
 import { updateSchema } from '../../protocol/sync.js';
 import { WORKER_LIMITS } from '../../protocol/workers.js';
 import type { Transport } from '../api/transport.js';
+import { retryDelayMs } from './backoff.js';
 import type { Bundle, LastGood } from './bundle.js';
 import type { Saved } from './cached-agent.js';
 import { isFinal, type Mirror } from './mirror.js';
@@ -52,7 +53,6 @@ interface Parts {
   closed: AbortSignal;
 }
 
-const RETRY_MS = { min: 100, max: 5000 };
 /** A stream that lasts this long starts the backoff afresh. A start waits no longer for its first event. */
 const SOUND_STREAM_MS = 1000;
 
@@ -127,14 +127,13 @@ export class Follower {
 
   /** Each round listens and then pulls, so a worker that cannot keep a stream open is left polling. */
   async #follow(onListening: () => void): Promise<void> {
-    let retryMs = RETRY_MS.min;
+    let failures = 0;
     while (!this.#ended && !this.#parts.closed.aborted) {
       const start = performance.now();
       if (!this.#fault) await this.#listen(onListening);
       onListening();
-      const wasSound = performance.now() - start >= SOUND_STREAM_MS;
-      retryMs = wasSound ? RETRY_MS.min : Math.min(retryMs * 2, RETRY_MS.max);
-      await sleep(retryMs * (0.5 + Math.random() / 2), undefined, { ref: false });
+      failures = performance.now() - start >= SOUND_STREAM_MS ? 0 : failures + 1;
+      await sleep(retryDelayMs(failures), undefined, { ref: false });
       await this.#pull();
     }
   }

@@ -59,12 +59,11 @@ export class Mirror {
     const { bundle } = this;
     const asOf = new Date();
     // An event can be older than what a pull has brought meanwhile, and must not take the worker back.
-    const isNewer = update.revision > bundle.revision;
-    if (update.digest !== bundle.digest) {
-      const next = isNewer && (await advance(this.transport, bundle, update));
-      if (!next) return false;
-      this.bundle = next;
-    } else if (isNewer) this.bundle = { ...bundle, revision: update.revision, cursor: update.cursor };
+    // Or it is from a restored database, whose revisions start lower.
+    if (update.revision <= bundle.revision && update.cursor !== bundle.cursor) return false;
+    const next = await advance(this.transport, bundle, update);
+    if (!next) return false;
+    this.bundle = next;
     this.syncedAt = asOf;
     return true;
   }
@@ -84,7 +83,7 @@ export class Mirror {
     this.#unsaved = undefined;
     if (reason.code === 'key_revoked') return this.cache?.erase();
     const { agent_id = this.idOrName, name = this.idOrName } = this.bundle?.head ?? {};
-    for (const alias of new Set([agent_id, name])) await this.cache?.erase(alias);
+    for (const alias of new Set([this.idOrName, agent_id, name])) await this.cache?.erase(alias);
   }
 
   async #pull(idOrName: string, timeoutMs: number): Promise<void> {

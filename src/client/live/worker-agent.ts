@@ -2,7 +2,7 @@ import type { Agent } from '../../core/agent/agent.js';
 import type { AgentOptions } from '../../core/agent/agent-options.js';
 import { createLiveAgent, type LiveAgent, type RefusedSkill } from '../../core/agent/live-agent.js';
 import { SkillcueError } from '../../core/errors.js';
-import type { Bundle, LastGood, WholeVersion } from './bundle.js';
+import type { Bundle, LastGood, Served } from './bundle.js';
 import type { Saved } from './cached-agent.js';
 import { combineErrors } from './combine-errors.js';
 import type { Consumer } from './follower.js';
@@ -35,19 +35,21 @@ export class WorkerAgent implements Consumer {
 
   apply(bundle: Bundle, cached?: Saved): void {
     const before = cached ?? (this.#applied && { bundle: this.#applied, lastGood: this.lastGood });
-    const tried = new Map<string, WholeVersion>();
+    const tried = new Map<string, Served>();
     this.#skills.apply(bundle);
     const refused = this.#live.update({
       systemPrompt: bundle.head.system_prompt,
       skills: [...(this.options.skills ?? []), ...this.#skills.current()],
       preload: this.options.preload ?? bundle.head.preload,
       lastGood: ({ id = '', version = 0 }) => {
-        const entry = bundle.entries.get(id);
-        const whole = before && servedIn(before, id);
+        const served = before && servedIn(before, id);
         // A higher number means a rollback: that text was withdrawn, and having no playbook is the lesser harm.
-        if (!entry || !whole || whole.version.number >= version) return undefined;
-        tried.set(id, whole);
-        return skillOf(entry, whole, this.readFile);
+        if (!served || served.whole.version.number > version) return undefined;
+        // It loses a tool that was revoked since, and gains none, which may be the very one that is missing.
+        const granted = bundle.entries.get(id)?.granted_tools ?? [];
+        const granted_tools = served.entry.granted_tools.filter((tool) => granted.includes(tool));
+        tried.set(id, served);
+        return skillOf({ ...served.entry, granted_tools }, served.whole, this.readFile);
       },
     });
     this.#applied = bundle;
@@ -64,18 +66,24 @@ export class WorkerAgent implements Consumer {
     this.#live.close(reason);
   }
 
-  #explain({ skill, error, serving }: RefusedSkill): SkillcueError {
+  #explain(refused: RefusedSkill): SkillcueError {
+    const { skill, error } = refused;
     const isForgotten = error.code === 'unbound_tool' && this.options.skillTools === undefined;
     const cause = isForgotten
       ? `Skill '${skill.name}' needs tools, and client.agent() was given none: pass { skillTools: [${skill.tools?.join(', ')}] }.`
       : error.message;
-    const outcome = serving
-      ? `runs version ${serving.version} in place of ${skill.version}`
-      : 'leaves the skill out';
-    return new SkillcueError(error.code, `${cause} This worker ${outcome}.`, { cause: error });
+    return new SkillcueError(error.code, `${cause} This worker ${outcomeOf(refused)}.`, { cause: error });
   }
 }
 
-function servedIn({ bundle, lastGood }: Omit<Saved, 'syncedAt'>, skillId: string): WholeVersion | undefined {
-  return lastGood.get(skillId) ?? bundle.versions.get(bundle.entries.get(skillId)?.version_id ?? '');
+function servedIn({ bundle, lastGood }: Omit<Saved, 'syncedAt'>, skillId: string): Served | undefined {
+  const entry = bundle.entries.get(skillId);
+  const whole = entry && bundle.versions.get(entry.version_id);
+  return lastGood.get(skillId) ?? (whole && { entry, whole });
+}
+
+function outcomeOf({ skill, serving }: RefusedSkill): string {
+  if (!serving) return 'leaves the skill out';
+  if (serving.version === skill.version) return 'runs it without its new tools';
+  return `runs version ${serving.version} in place of ${skill.version}`;
 }

@@ -20,6 +20,8 @@ export interface Member {
   /** What it was last told of. */
   view: AgentView;
   sentAt: number;
+  /** The organization's stamp when its key was last found valid. */
+  validAt: string | undefined;
 }
 
 /** The open streams of one stage of one agent. However many they are, a change is read and encoded once. */
@@ -63,7 +65,7 @@ export class Audience {
     const { stamp } = await readRevision({ db, caller: this.subject.caller });
     const view = await AgentViews.of(db).current(this.subject, stamp);
     // After the view, so that a key never hears of a change that followed its revocation.
-    await this.#dropRevoked(members.filter((member) => member.view.stamp !== view.stamp));
+    await this.#dropRevoked(members.filter((member) => member.validAt !== view.stamp));
 
     const events = new Map<AgentView, Uint8Array>();
     const now = performance.now();
@@ -76,6 +78,7 @@ export class Audience {
         member.sentAt = now;
       }
       member.view = view;
+      member.validAt = view.stamp;
     }
   }
 

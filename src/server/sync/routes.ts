@@ -28,9 +28,11 @@ export function mountSync(router: Router, services: Services): void {
   });
   router.handle(syncRoutes.changes, async ({ caller, id, query, ifNoneMatch }) => {
     const view = await viewFor(caller, id);
-    const isKnown = ifNoneMatch && matchesTag(ifNoneMatch, view.digest);
+    // Not the digest: after a publish and its rollback, a worker must learn that the publish is behind it.
+    const etag = view.cursor;
+    const isKnown = ifNoneMatch && matchesTag(ifNoneMatch, etag);
     const changed = isKnown ? undefined : await changesSince({ db, caller }, view, query.since);
-    return { ...positionOf(view), changes: changed ? { ...changed, versions: [] } : null, etag: view.digest };
+    return { ...positionOf(view), changes: changed ? { ...changed, versions: [] } : null, etag };
   });
   router.handle(syncRoutes.events, ({ caller, id, query }) =>
     streams.open(subjectOf(caller, id), query.heartbeat_ms ?? WORKER_LIMITS.heartbeatMs.default, () => {

@@ -35,7 +35,14 @@ export class Streams {
       if (audience.members.size === 0) this.#audiences.delete(key);
       if (hasLeft) onLeave();
     });
-    const member: Member = { subject, stream, heartbeatMs, view, sentAt: performance.now() };
+    const member: Member = {
+      subject,
+      stream,
+      heartbeatMs,
+      view,
+      sentAt: performance.now(),
+      validAt: asked.caller.stamp,
+    };
     this.#audiences.set(key, audience);
     stream.send(encodeEvent({ ...positionOf(view), changes: null }));
     audience.add(member);

@@ -105,13 +105,17 @@ function concerns(changes: Difference | undefined, skillId: string): boolean {
 
 function describe(problem: SkillProblem, row: WorkerRow, view: AgentView, others: number): string {
   const lacking = toolsLacking(row, view.entries.get(problem.skill_id)?.tools ?? []);
-  const instead = problem.serving_version
-    ? `still runs version ${problem.serving_version}`
-    : 'leaves the skill out';
   const cause =
     problem.code === 'unbound_tool' && lacking.length > 0
       ? `Its code lacks ${quoteAll(lacking)}.`
       : problem.message;
   const more = others > 0 ? ` It cannot run ${others} more.` : '';
-  return `It cannot run version ${problem.version} of ${quote(problem.name)}, and ${instead}. ${cause}${more}`;
+  return `It cannot run version ${problem.version} of ${quote(problem.name)}, and ${insteadOf(problem)}. ${cause}${more}`;
+}
+
+function insteadOf({ version, serving_version }: SkillProblem): string {
+  if (serving_version === null) return 'leaves the skill out';
+  return serving_version === version
+    ? 'runs it without its new tools'
+    : `still runs version ${serving_version}`;
 }
