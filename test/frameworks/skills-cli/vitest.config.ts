@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
+// The last release for Node 20, 1.5.18, is no stand-in: it calls GitHub even with telemetry off.
 const [major, minor] = process.versions.node.split('.').map(Number);
 const canRun = major > 22 || (major === 22 && minor >= 20);
 if (!canRun)
