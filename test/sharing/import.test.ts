@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { cancellations, refunds } from '../checks/shop.js';
 import { workspace } from '../cli/support.js';
 import { skillText, zipOf } from '../files/folders.js';
-import { LOGO, newRegistry } from './support.js';
+import { LOGO, newRegistry, withAgent } from './support.js';
 
 const outcomes = ({ skills }) =>
   skills.map(({ name, outcome, error }) => [name, outcome, error?.code].join(' ').trim());
@@ -44,6 +45,23 @@ test("a zip's skills are each imported or refused, and repeating it changes noth
   await registry.admin.skills.update(first.skills[1].id, { instructions: 'Edited at 5 pm.' });
   expect(outcomes(await publisher.sharing.importZip(zip))[1]).toBe('refunds refused import_conflict');
   expect(outcomes(await publisher.sharing.importZip(zip, { force: true }))[1]).toBe('refunds updated');
+});
+
+test('skills that pass the required checks only together are published together', async () => {
+  const { admin } = await withAgent(cancellations, refunds);
+  await admin.checks.updateSettings({ required: true });
+  const textOf = ({ name, description, instructions }, examples) =>
+    `---\nname: ${name}\ndescription: ${description}\nmetadata:\n  examples: ${JSON.stringify(examples)}\n---\n${instructions}`;
+  const [moved, ...kept] = cancellations.examples;
+  const [returned, ...left] = refunds.examples;
+  const taker = { 'cancellations/SKILL.md': textOf(cancellations, [...kept, returned]) };
+  const giver = { 'refunds/SKILL.md': textOf(refunds, [...left, moved]) };
+
+  const alone = await admin.sharing.importZip(zipOf(taker), { publish: true });
+  expect(outcomes(alone)).toEqual(['cancellations updated checks_failed']);
+  const both = await admin.sharing.importZip(zipOf({ ...taker, ...giver }), { publish: true });
+  expect(both.skills).toMatchObject(Array(2).fill({ error: null, published: true, active_version: 2 }));
+  expect((await admin.skills.list()).data.map(({ active }) => active.number)).toEqual([2, 2]);
 });
 
 test('a bad zip, too many skills or too low a role saves nothing', async () => {

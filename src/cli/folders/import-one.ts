@@ -2,6 +2,7 @@ import { type Client, type ImportedSkill, RegistryError } from '../../client/ind
 import { SkillcueError } from '../../core/errors.js';
 import type { FolderSkill } from '../../files/index.js';
 import type { ImportBase } from '../../protocol/export-record.js';
+import { HELD_BACK } from '../../protocol/sharing.js';
 import type { Context } from '../command.js';
 import { ungrantedTools } from '../releases/standing.js';
 import { failureOf } from '../terminal/failure.js';
@@ -19,8 +20,6 @@ interface Job {
 
 /** These are about one skill. Any other failure, such as a bad key or an outage, would meet them all. */
 const REFUSAL_STATUSES = [409, 413, 422];
-/** These stop only the publish. The text is saved, since people can review only what the registry holds. */
-const HELD_BACK = ['tool_not_granted', 'tools_missing', 'checks_failed'];
 
 export async function importOne(job: Job, skill: FolderSkill): Promise<SkillResult> {
   const { context, client, source } = job;

@@ -6,8 +6,9 @@ import { type FolderSkill, loadTree } from '../../files/load-tree.js';
 import type { Problem } from '../../files/problem.js';
 import { openZip } from '../../files/zip/zip-tree.js';
 import { findBases } from '../../protocol/export-bases.js';
-import { PROBLEM_STATUS, type ProblemCode } from '../../protocol/problems.js';
+import { API_LIMITS } from '../../protocol/limits.js';
 import {
+  HELD_BACK,
   SHARING_LIMITS,
   type ZipImport,
   type ZipImportOptions,
@@ -18,9 +19,13 @@ import { write } from '../audit/change.js';
 import { invalidField, Refusal, validate } from '../refusal.js';
 import { requireRole, type Scope } from '../scope.js';
 import { importSkill } from '../skills/import-skill.js';
+import { publishMany } from '../skills/publish-many.js';
+import { isCallersFault } from './callers-fault.js';
 
-/** These stop only the publishing. Someone can review, grant or fix only what the registry holds. */
-const SAVED_ANYWAY: readonly ProblemCode[] = ['tool_not_granted', 'tools_missing', 'checks_failed'];
+interface Imported {
+  row: ZipImportRow;
+  saved?: { skill_id: string; version_id: string };
+}
 
 /** Each skill has a transaction of its own, so that a refused one holds up no other. */
 export async function importZip(
@@ -30,13 +35,33 @@ export async function importZip(
 ): Promise<ZipImport> {
   if (options.publish) requireRole(scope.caller, 'publisher', 'Publishing');
   const source = await readZip(bytes);
-  const skills: ZipImportRow[] = [];
+  const imports: Imported[] = [];
   for (const skill of source.skills) {
-    skills.push(await importOne(scope, skill, { ...options, base: source.bases.get(skill.name) }));
+    imports.push(await importOne(scope, skill, { ...options, base: source.bases.get(skill.name) }));
     // SQLite never yields by itself, and other requests are waiting.
     await setImmediate();
   }
-  return { skills, problems: source.problems };
+  await publishTogether(scope, imports, options);
+  return { skills: imports.map(({ row }) => row), problems: source.problems };
+}
+
+/** A skill may have failed the required checks only because the rest of the zip was not live yet. */
+async function publishTogether(
+  { db, caller }: Scope,
+  imports: readonly Imported[],
+  { note, force }: ZipImportOptions,
+): Promise<void> {
+  const held = imports.filter(({ row }) => row.error?.code === 'checks_failed');
+  const skills = held.flatMap(({ saved }) => saved ?? []);
+  if (skills.length < 1 || skills.length > API_LIMITS.skillsPerPublish) return;
+  try {
+    const { data } = await write(db, caller, (change) => publishMany(change, { skills, note, force }));
+    for (const [at, { row }] of held.entries()) {
+      Object.assign(row, { error: null, published: data[at]?.published, active_version: row.version });
+    }
+  } catch (error) {
+    if (!isCallersFault(error)) throw error;
+  }
 }
 
 async function readZip(bytes: Uint8Array) {
@@ -58,32 +83,28 @@ async function importOne(
   { db, caller }: Scope,
   skill: FolderSkill,
   options: ZipImportOptions & Pick<ImportInput, 'base'>,
-): Promise<ZipImportRow> {
+): Promise<Imported> {
   const { name, path } = skill;
-  const save = async (input: ImportInput, error: ZipImportRow['error']): Promise<ZipImportRow> => {
+  const save = async (input: ImportInput, error: ZipImportRow['error']): Promise<Imported> => {
     const saved = await write(db, caller, (change) => importSkill(change, input));
     const { id, outcome, published, warnings, latest, active } = saved;
     const versions = { version: latest.number, active_version: active?.number ?? null };
-    return { name, path, outcome, published, id, ...versions, warnings, error };
+    const row = { name, path, outcome, published, id, ...versions, warnings, error };
+    return { row, saved: { skill_id: id, version_id: latest.id } };
   };
   try {
     checkSize(skill);
     const input = validate(importBody, { ...(await toSkillInput(skill)), ...options }, 'The skill');
     return await save(input, null).catch((error) => {
-      if (!(error instanceof Refusal && SAVED_ANYWAY.includes(error.code))) throw error;
+      if (!(error instanceof Refusal && HELD_BACK.includes(error.code))) throw error;
       const message = `Saved, but not published. ${error.message}`;
       return save({ ...input, publish: false }, { code: error.code, message });
     });
   } catch (error) {
-    if (!(error instanceof Refusal) || PROBLEM_STATUS[error.code] >= 500) throw error;
+    if (!isCallersFault(error)) throw error;
+    const { code, message } = error;
     const nothing = { published: false, id: null, version: null, active_version: null, warnings: [] };
-    return {
-      name,
-      path,
-      outcome: 'refused',
-      ...nothing,
-      error: { code: error.code, message: error.message },
-    };
+    return { row: { name, path, outcome: 'refused', ...nothing, error: { code, message } } };
   }
 }
 

@@ -1,11 +1,11 @@
 import type { Skill } from '../../../core/skills/skill.js';
 import { digest } from '../../../protocol/digest.js';
-import { PROBLEM_STATUS } from '../../../protocol/problems.js';
 import type { PublicIndex } from '../../../protocol/sharing.js';
 import type { Db } from '../../db/tables.js';
 import { operator } from '../../organizations/organizations.js';
 import { quote, Refusal } from '../../refusal.js';
 import { AgentContents } from '../../sync/agent-content.js';
+import { isCallersFault } from '../callers-fault.js';
 import { memoize } from '../memoize.js';
 import { hasPortableName, portableDescription } from '../portable-skill.js';
 import { archiveOf } from './archive.js';
@@ -61,6 +61,6 @@ async function publicSkills(db: Db, agentId: string): Promise<Skill[]> {
     );
     return skills.filter(hasPortableName);
   } catch (error) {
-    throw error instanceof Refusal && PROBLEM_STATUS[error.code] < 500 ? absent : error;
+    throw isCallersFault(error) ? absent : error;
   }
 }
