@@ -1,5 +1,123 @@
+import './audit.css';
+import { SearchX } from 'lucide-react';
+import { Link } from 'wouter';
+import type { AuditEntry } from '#protocol/audit';
+import { auditRoutes } from '#protocol/routes/audit-routes';
+import { usePages } from '../api/queries';
+import { Badge, FilterChip } from '../ui/badge';
+import { SearchBox } from '../ui/field';
+import { useDebounced, useParam } from '../ui/hooks';
+import { ErrorNotice } from '../ui/notice';
 import { Page } from '../ui/page';
+import { Empty, Loaded } from '../ui/states';
+import { LoadMore } from '../ui/table';
+import { Time } from '../ui/time';
+import { describeEntry } from './describe-entry';
 
-export default function View() {
-  return <Page title="Audit log" />;
+const ACTIONS = {
+  '': 'All changes',
+  publish: 'Publishes',
+  rollback: 'Rollbacks',
+  save: 'Saves',
+  delete: 'Deletions',
+  grant: 'Tool grants',
+  skill: 'To skills',
+  agent: 'To agents',
+  prompt_block: 'To prompt blocks',
+  tool: 'To tools',
+  key: 'To keys',
+};
+
+export default function Audit() {
+  const [name, setName] = useParam('name', '');
+  const [targetId, setTargetId] = useParam('target', '');
+  const [action, setAction] = useParam('action', '');
+  const [actor, setActor] = useParam('actor', '');
+  const query = {
+    target: useDebounced(name.trim(), 300) || undefined,
+    target_id: targetId || undefined,
+    action: action || undefined,
+    actor: actor || undefined,
+  };
+  const log = usePages(auditRoutes.list, { query }, { keepPrevious: true });
+  const targetName = log.rows.find((entry) => entry.target_id === targetId)?.target_name;
+
+  return (
+    <Page title="Audit log">
+      <div className="stack">
+        <div className="row">
+          {targetId ? (
+            <FilterChip onClear={() => setTargetId('')}>{`Only ${targetName ?? 'one item'}`}</FilterChip>
+          ) : (
+            <SearchBox label="Name of a skill, agent, key or tool" value={name} onChange={setName} />
+          )}
+          <select
+            aria-label="Kind of change"
+            value={action}
+            onChange={(event) => setAction(event.target.value)}
+          >
+            {Object.entries(ACTIONS).map(([value, label]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </select>
+          {actor && <FilterChip onClear={() => setActor('')}>{`By ${actor}`}</FilterChip>}
+        </div>
+        <Loaded query={log}>
+          {() =>
+            log.rows.length === 0 ? (
+              <Empty icon={SearchX} title="No change matches">
+                {query.target && 'Type the whole name, as it is or once was.'}
+              </Empty>
+            ) : (
+              <>
+                <ul className="list audit-log" aria-label="Changes">
+                  {log.rows.map((entry) => (
+                    <Entry key={entry.revision} entry={entry} onActor={setActor} />
+                  ))}
+                </ul>
+                <ErrorNotice error={log.error} />
+                <LoadMore query={log} />
+              </>
+            )
+          }
+        </Loaded>
+      </div>
+    </Page>
+  );
+}
+
+function Entry({ entry, onActor }: { entry: AuditEntry; onActor(name: string): void }) {
+  const { words, tone, kind, versions, facts, href, diffHref } = describeEntry(entry);
+  const { target_name: name, actor, note } = entry;
+  return (
+    <li>
+      <span className="audit-verb">
+        <Badge tone={tone}>{words}</Badge>
+      </span>
+      <div className="audit-what">
+        <p>
+          <span className="muted">{kind}</span>{' '}
+          <strong>{href ? <Link href={href}>{name}</Link> : name}</strong>{' '}
+          <span className="muted audit-versions">
+            {diffHref ? <Link href={diffHref}>{versions}</Link> : versions}
+          </span>
+        </p>
+        {note && <q className="small">{note}</q>}
+        {facts && <p className="muted small">{facts}</p>}
+      </div>
+      <button
+        type="button"
+        className="audit-actor truncate"
+        title={`Only changes by ${actor}`}
+        onClick={() => onActor(actor)}
+      >
+        {actor}
+      </button>
+      <span className="muted small audit-time">
+        <Time at={entry.created_at} />
+      </span>
+    </li>
+  );
 }

@@ -1,9 +1,25 @@
+import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 
 export type Tone = 'neutral' | 'success' | 'warning' | 'danger' | 'accent';
 
 export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: ReactNode }) {
   return <span className={`badge tone-${tone}`}>{children}</span>;
+}
+
+/** A filter that is in force, with the button that lifts it. */
+export function FilterChip({ onClear, children }: { onClear(): void; children: string }) {
+  return (
+    <button
+      type="button"
+      className="chip tone-accent"
+      aria-label={`Clear the filter: ${children}`}
+      onClick={onClear}
+    >
+      <span className="truncate">{children}</span>
+      <X />
+    </button>
+  );
 }
 
 /** Where a skill, a prompt block or an agent stands. */

@@ -83,3 +83,16 @@ export function SearchBox({
     </div>
   );
 }
+
+/** A checkbox or a radio button, with its label and a line that explains it. */
+export function Choice({ label, children, ...input }: ComponentProps<'input'> & { label: string }) {
+  return (
+    <label className="choice">
+      <input {...input} />
+      <span>
+        <strong>{label}</strong>
+        <span className="muted small choice-hint">{children}</span>
+      </span>
+    </label>
+  );
+}

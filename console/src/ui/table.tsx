@@ -4,7 +4,7 @@ import { Button } from './button';
 export interface Column<Row> {
   title: string;
   cell(row: Row): ReactNode;
-  /** `numeric` aligns right, `fit` takes the least width, and `wide-only` is left out on a phone. */
+  /** `numeric` aligns right, `fit` takes the least width, `anywhere` breaks long words, and `wide-only` is left out on a phone. */
   className?: string;
 }
 

@@ -1,0 +1,86 @@
+import { useState } from 'react';
+import type { NewKey } from '#protocol/access';
+import { API_LIMITS } from '#protocol/limits';
+import { ROLES, type Role } from '#protocol/roles';
+import { keyRoutes } from '#protocol/routes/access-routes';
+import { CONSOLE_PATH } from '#protocol/sessions';
+import { call } from '../api/call';
+import { useAction } from '../api/queries';
+import { Button, CopyButton } from '../ui/button';
+import { ConfirmDialog, Dialog } from '../ui/dialog';
+import { Choice, Field } from '../ui/field';
+import { Notice } from '../ui/notice';
+import { ROLE_POWERS } from './roles';
+
+export function NewKeyDialog({ onClose }: { onClose(): void }) {
+  const [name, setName] = useState('');
+  const [role, setRole] = useState<Role>('editor');
+  const [preview, setPreview] = useState(false);
+  const create = useAction(() =>
+    call(keyRoutes.create, { body: { name: name.trim(), role, preview: preview && role === 'worker' } }),
+  );
+  if (create.data) return <SecretDialog created={create.data} onClose={onClose} />;
+  return (
+    <ConfirmDialog title="New key" confirm="Create key" action={create} onClose={onClose}>
+      <Field label="Held by" hint="A person or a service, such as Maria or chat-server.">
+        <input
+          required
+          autoComplete="off"
+          maxLength={API_LIMITS.labelLength}
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
+      </Field>
+      <fieldset className="stack tight">
+        <legend>Role</legend>
+        {ROLES.map((option) => (
+          <Choice
+            key={option}
+            type="radio"
+            name="role"
+            label={option}
+            checked={option === role}
+            onChange={() => setRole(option)}
+          >
+            {ROLE_POWERS[option]}
+          </Choice>
+        ))}
+      </fieldset>
+      {role === 'worker' && (
+        <Choice type="checkbox" label="Preview" checked={preview} onChange={() => setPreview(!preview)}>
+          For staging: its workers get the latest version of each skill, published or not.
+        </Choice>
+      )}
+    </ConfirmDialog>
+  );
+}
+
+function SecretDialog({ created, onClose }: { created: NewKey; onClose(): void }) {
+  return (
+    <Dialog
+      title={`The key of ${created.name}`}
+      onClose={onClose}
+      actions={
+        <Button variant="primary" onClick={onClose}>
+          Done
+        </Button>
+      }
+    >
+      <Notice tone="warning">Copy it now. It is never shown again.</Notice>
+      <div className="row">
+        <input
+          className="grow mono"
+          readOnly
+          aria-label="Key"
+          value={created.key}
+          onFocus={(event) => event.target.select()}
+        />
+        <CopyButton text={created.key} />
+      </div>
+      <p className="muted small">
+        A person pastes it at {location.origin + CONSOLE_PATH} to sign in. A service reads it from{' '}
+        <code>SKILLCUE_API_KEY</code>.
+      </p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,152 @@
+import { type KeyboardEvent, useState } from 'react';
+import { formatNumber } from '../ui/format';
+import type { Layer } from './layers';
+
+export interface Mark {
+  /** Of its bar. */
+  index: number;
+  label: string;
+  detail: string;
+}
+
+interface ChartProps {
+  title: string;
+  labels: string[];
+  layers: Layer[];
+  marks: Mark[];
+}
+
+const MARKS_IN_TIP = 4;
+const compact = new Intl.NumberFormat('en', { notation: 'compact' });
+
+/** Stacked bars. To a keyboard and a screen reader it is a slider, whose value is one bar's numbers. */
+export function Chart({ title, labels, layers, marks }: ChartProps) {
+  const [chosen, choose] = useState<number>();
+  const last = labels.length - 1;
+  const bars = labels.map((label, index) => {
+    const parts = layers.map(({ name, color, values }) => ({ name, color, value: values[index] ?? 0 }));
+    return {
+      label,
+      parts: parts.filter(({ value }) => value > 0),
+      total: parts.reduce((total, { value }) => total + value, 0),
+      marks: marks.filter((mark) => mark.index === index),
+    };
+  });
+  type Bar = (typeof bars)[number];
+  const top = roundUp(Math.max(...bars.map(({ total }) => total)));
+  const current = Math.min(chosen ?? last, last);
+  const bar = bars[current] as Bar;
+  const spoken = [
+    `${bar.label}: ${formatNumber(bar.total)}`,
+    ...bar.parts.map(({ name, value }) => `${name} ${formatNumber(value)}`),
+    ...bar.marks.slice(-MARKS_IN_TIP).map(({ detail }) => detail),
+  ].join(', ');
+
+  function move(event: KeyboardEvent) {
+    const to = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    choose(Math.max(0, Math.min(last, to)));
+  }
+  /** A flag's words need room, so of marks that are close together the newest keeps them. */
+  const hasRoom = (index: number) =>
+    !marks.some((mark) => mark.index > index && mark.index - index < labels.length / 9);
+
+  return (
+    <figure className="chart">
+      <div className="chart-scale" aria-hidden>
+        {[top, top / 2, 0].map((value) => (
+          <span key={value}>{compact.format(value)}</span>
+        ))}
+      </div>
+      <div
+        className="chart-plot"
+        role="slider"
+        tabIndex={0}
+        aria-label={title}
+        aria-valuemin={0}
+        aria-valuemax={last}
+        aria-valuenow={current}
+        aria-valuetext={spoken}
+        onKeyDown={move}
+        onFocus={() => choose(current)}
+        onBlur={() => choose(undefined)}
+        onMouseLeave={() => choose(undefined)}
+      >
+        {bars.map(({ label, parts, marks }, index) => (
+          <div
+            key={label + index}
+            className="chart-bar"
+            data-chosen={index === chosen}
+            onPointerEnter={() => choose(index)}
+          >
+            {parts.map(({ color, value }) => (
+              <i key={color} style={{ height: `${(value / top) * 100}%`, background: color }} />
+            ))}
+            {marks.length > 0 && (
+              <span className="chart-mark" data-side={index < labels.length / 9 ? 'right' : 'left'}>
+                {hasRoom(index) && (
+                  <span>{marks.length > 1 ? `${formatNumber(marks.length)} changes` : marks[0]?.label}</span>
+                )}
+              </span>
+            )}
+          </div>
+        ))}
+        {chosen !== undefined && (
+          <div className="chart-tip" style={tipPosition(current, labels.length)}>
+            <p>
+              <strong className="grow">{bar.label}</strong> <strong>{formatNumber(bar.total)}</strong>
+            </p>
+            {bar.parts.toReversed().map(({ name, color, value }) => (
+              <p key={color}>
+                <Swatch color={color} /> <span className="grow truncate">{name}</span> {formatNumber(value)}
+              </p>
+            ))}
+            {bar.marks.slice(-MARKS_IN_TIP).map(({ detail }, index) => (
+              <p key={index} className="muted">
+                {detail}
+              </p>
+            ))}
+            {bar.marks.length > MARKS_IN_TIP && (
+              <p className="muted">and {formatNumber(bar.marks.length - MARKS_IN_TIP)} earlier</p>
+            )}
+          </div>
+        )}
+      </div>
+      <div className="chart-times" aria-hidden>
+        <span>{labels[0]}</span>
+        <span>{labels[Math.floor(labels.length / 2)]}</span>
+        <span>{labels[last]}</span>
+      </div>
+      <figcaption className="chart-legend">
+        {layers.map(({ name, color }) => (
+          <span key={color}>
+            <Swatch color={color} /> <span className="truncate">{name}</span>
+          </span>
+        ))}
+        {marks.length > 0 && (
+          <span>
+            <i className="chart-flag" /> Publish or rollback
+          </span>
+        )}
+      </figcaption>
+    </figure>
+  );
+}
+
+function Swatch({ color }: { color: string }) {
+  return <i className="swatch" style={{ background: color }} />;
+}
+
+/** Beside the bar, on the side that has more room. */
+function tipPosition(index: number, bars: number) {
+  const beside = (before: number) => `min(${(before / bars) * 100}% + 8px, 100% - 220px)`;
+  return index < bars / 2 ? { left: beside(index + 1) } : { right: beside(bars - index) };
+}
+
+/** To a round number whose half is whole. */
+function roundUp(value: number): number {
+  const unit = 10 ** Math.floor(Math.log10(Math.max(1, value)));
+  const steps = unit === 1 ? [2, 4, 6, 8] : [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8];
+  return Math.round((steps.find((step) => step * unit >= value) ?? 10) * unit);
+}

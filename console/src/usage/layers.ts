@@ -1,0 +1,45 @@
+import type { Usage } from '#protocol/usage';
+import type { Period } from './period';
+
+export type Metric = 'loads' | 'tool_calls' | 'tool_failures';
+export type Row = Usage['series'][number];
+
+/** One color of a stacked chart. */
+export interface Layer {
+  name: string;
+  color: string;
+  values: number[];
+}
+
+/** As many as there are colors in usage.css. */
+export const MOST_LAYERS = 6;
+
+export function sum(rows: readonly Row[], metric: Metric): number {
+  return rows.reduce((total, row) => total + row[metric], 0);
+}
+
+/** A layer for each part, and a grey one for what is left of `all`. */
+export function toLayers(
+  period: Period,
+  metric: Metric,
+  all: Row[],
+  parts: { name: string; rows: Row[] }[],
+): Layer[] {
+  const valuesOf = (rows: Row[]) =>
+    period.labels.map((_, index) =>
+      sum(
+        rows.filter(({ time }) => period.indexOf(time) === index),
+        metric,
+      ),
+    );
+  const layers = parts.map(({ name, rows }, index) => ({
+    name,
+    color: `var(--layer-${index})`,
+    values: valuesOf(rows),
+  }));
+  const named = valuesOf(parts.flatMap(({ rows }) => rows));
+  const rest = valuesOf(all).map((value, index) => Math.max(0, value - (named[index] ?? 0)));
+  return [...layers, { name: 'Others', color: 'var(--layer-rest)', values: rest }].filter(({ values }) =>
+    values.some(Boolean),
+  );
+}
