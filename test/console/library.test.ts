@@ -26,7 +26,7 @@ describeConsole('the list of skills', () => {
     await expectAccessible(page);
     await page.waitForFunction(() => {
       scrollTo(0, document.body.scrollHeight);
-      return document.body.innerText.includes('topic-219');
+      return document.body.textContent.includes('topic-219');
     });
     const rows = page.getByRole('list', { name: 'Skills' }).getByRole('listitem');
     expect(await rows.count()).toBeLessThan(50);

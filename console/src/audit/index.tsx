@@ -68,7 +68,7 @@ export default function Audit() {
           {() =>
             log.rows.length === 0 ? (
               <Empty icon={SearchX} title="No change matches">
-                {query.target && 'Type the whole name, as it is or once was.'}
+                {query.target && 'Type the whole name, exactly as it is or once was.'}
               </Empty>
             ) : (
               <>
