@@ -74,9 +74,11 @@ export function generateRequests(skills, count) {
 }
 
 export function writeFolders(skills, dir) {
-  for (const { name, description, instructions } of skills) {
+  for (const [index, { name, description, instructions }] of skills.entries()) {
+    // Real descriptions are mostly plain, and otherwise quoted or folded.
+    const typed = [`"${description}"`, `>-\n  ${description}`][index % 5] ?? description;
     mkdirSync(join(dir, name), { recursive: true });
-    const text = `---\nname: ${name}\ndescription: ${description}\n---\n\n${instructions}\n`;
+    const text = `---\nname: ${name}\ndescription: ${typed}\n---\n\n${instructions}\n`;
     writeFileSync(join(dir, name, 'SKILL.md'), text);
   }
 }

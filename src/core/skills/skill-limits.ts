@@ -13,7 +13,5 @@ export const SKILL_LIMITS = {
 export const HOST_ONLY_KEY = 'disable-model-invocation';
 
 export function countCodePoints(text: string): number {
-  let count = 0;
-  for (const _ of text) count++;
-  return count;
+  return text.replace(/[\uD800-\uDBFF][\uDC00-\uDFFF]/g, '_').length;
 }

@@ -40,12 +40,12 @@ function readDescription(fields: readonly Field[], warn: Warn): string {
   }
   const { text, field } = found;
   const length = countCodePoints(text);
-  const size = `The description on line ${field.line} has ${count(length)} characters`;
+  const size = (): string => `The description on line ${field.line} has ${count(length)} characters`;
   if (length > SKILL_LIMITS.descriptionLength) {
-    throw invalidSkill(`${size}; the limit is ${count(SKILL_LIMITS.descriptionLength)}.`);
+    throw invalidSkill(`${size()}; the limit is ${count(SKILL_LIMITS.descriptionLength)}.`);
   }
   if (length > SKILL_LIMITS.descriptionWarningLength) {
-    warn(`${size}. The Agent Skills format allows ${count(SKILL_LIMITS.descriptionWarningLength)}.`);
+    warn(`${size()}. The Agent Skills format allows ${count(SKILL_LIMITS.descriptionWarningLength)}.`);
   }
   warnOfHashes(field, text, warn);
   return text;

@@ -88,7 +88,12 @@ export function readQuoted(quoted: string): string {
 
 function readBlock(indicator: string, lines: readonly string[]): string {
   // Indenting afresh lets tabs, uneven indentation or none at all through.
-  const block = dedent(withoutOuterBlanks(lines)).map((line) => ` ${line}`);
+  const bare = dedent(withoutOuterBlanks(lines));
+  // Most blocks are flush lines, which need no parser.
+  if (bare.every((line) => /^\S/.test(line))) {
+    return bare.join(indicator[0] === '>' ? ' ' : '\n').trim();
+  }
+  const block = bare.map((line) => ` ${line}`);
   return (parseScalar(`${indicator[0]}1\n${block.join('\n')}`) ?? block.join('\n')).trim();
 }
 
