@@ -10,7 +10,8 @@ const args = process.argv.slice(2);
 const terminal = new Terminal(args.includes('--json'));
 const program = createProgram(terminal, args);
 try {
-  await program.parseAsync(args, { from: 'user' });
+  if (args.length === 0) terminal.report((await import('./hints.js')).hints());
+  else await program.parseAsync(args, { from: 'user' });
 } catch (error) {
   const askedForHelp = error instanceof CommanderError && error.exitCode === 0;
   if (!askedForHelp) terminal.report(reportFailure(error, suggester(program.opts().data)));

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { id, pageQuery, queryFlag, timestamp } from './fields.js';
+import { idFilter, pageQuery, queryFlag, timestamp } from './fields.js';
 
 const KIB = 1024;
 
@@ -171,9 +171,9 @@ export const conversationSchema = conversationSummarySchema
 export type ConversationRecord = z.infer<typeof conversationSchema>;
 
 export const conversationsQuery = pageQuery.extend({
-  agent_id: id.optional(),
+  agent_id: idFilter,
   stage: chatStage.optional(),
-  skill_id: z.guid("must be a skill's id").optional().describe('Only those that hold this skill.'),
+  skill_id: idFilter.describe('Only those that hold this skill.'),
   no_skill: queryFlag.describe('Only those that hold no skill.'),
 });
 export type ConversationsQuery = z.infer<typeof conversationsQuery>;

@@ -54,6 +54,8 @@ export const label = filledText(API_LIMITS.labelLength).refine(
 );
 
 export const id = filledText(64);
+/** A name in its place would match nothing, which passes for an answer. */
+export const idFilter = z.guid('must be an id, not a name').optional();
 export const sha256 = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 digest in lowercase hex');
 export const note = text(API_LIMITS.noteLength).nullable().optional().describe('Why, for the history.');
 export const timestamp = z.string().meta({ format: 'date-time' });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { NAME_PATTERN, NAME_RULE } from '../core/names.js';
 import { chatStage, loadCause } from './chat.js';
-import { id, listOf, pageQuery, queryFlag, timestamp } from './fields.js';
+import { id, idFilter, listOf, pageQuery, queryFlag, timestamp } from './fields.js';
 
 export const USAGE_LIMITS = {
   countsPerBatch: 500,
@@ -50,7 +50,7 @@ export const usageReceiptSchema = z.object({
 const usageFilter = z.strictObject({
   from: instant.optional().describe('Rounded down to the hour. Default: 30 days before `to`.'),
   to: instant.optional().describe('Not included. Default: now.'),
-  agent_id: id.optional(),
+  agent_id: idFilter,
   stage: chatStage.optional().describe('Default: published. unpublished is chats with unpublished text.'),
 });
 export type UsageFilter = z.infer<typeof usageFilter>;
@@ -60,7 +60,7 @@ export type UsageGroup = (typeof USAGE_GROUPS)[number];
 const group = `(${USAGE_GROUPS.join('|')})`;
 
 export const usageQuery = usageFilter.extend({
-  skill_id: id.optional(),
+  skill_id: idFilter,
   interval: z.enum(['hour', 'day', 'total']).optional().describe('Default: day. Days are in UTC.'),
   group_by: z
     .string()

@@ -167,6 +167,9 @@ test('skills are listed by their loads, or as never loaded', async () => {
   const [busy] = [await publishedSkill(shop.admin, 'busy'), await publishedSkill(shop.admin, 'idle')];
   await shop.admin.skills.create({ name: 'unpublished', description: 'A.', instructions: 'A.' });
   const names = async (query) => (await usage.skills(query)).data.map(({ name }) => name);
+  await expect(names({ never_loaded: true, agent_id: 'support' })).rejects.toThrow(
+    'agent_id must be an id, not a name',
+  );
   expect(await names({ never_loaded: true, agent_id: shop.agent.id })).toEqual(['refunds']);
 
   const loads = ({ id }, count: number) => ({

@@ -59,7 +59,7 @@ test('playbook text reaches the caller only with debug, which takes an editor', 
   const shop = await startShop({ skill: { files: [{ path: 'fees.md', text: 'The secret fee.' }] } });
   const script = () => [
     load(),
-    call('skill_read', { name: 'refunds', path: 'fees.md' }),
+    call('skill_read', { skillName: 'refunds', path: 'fees.md' }),
     call('skill_search', { query: 'threshold' }),
     { text: 'Done.' },
   ];
@@ -85,6 +85,14 @@ test('a preload comes first in the answer, and keeps its place in later requests
   const [, before, after] = shop.model.bodies.map(({ messages }) => messages);
   expect(after.slice(0, before.length)).toEqual(before);
   expect(copies(shop.lastSent(), 'secret threshold')).toBe(1);
+});
+
+test('a message may be written as the providers take it', async () => {
+  const shop = await startShop();
+  shop.model.script.push({ text: 'Hello.' });
+  const { text } = await shop.post({ messages: [{ role: 'user', content: 'Plain words.' }] });
+  expect(text).toContain('Hello.');
+  expect(shop.lastSent()).toContain('Plain words.');
 });
 
 test("the browser's history is ignored", async () => {

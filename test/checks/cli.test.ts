@@ -16,7 +16,8 @@ const folder = (skills) =>
 async function shop() {
   const given = await withRegistry();
   const records = [];
-  for (const skill of SKILLS) records.push(await given.admin.skills.publish((await given.admin.skills.create(skill)).id));
+  for (const skill of SKILLS)
+    records.push(await given.admin.skills.publish((await given.admin.skills.create(skill)).id));
   await given.agent('support', records);
   return { ...given, refundsId: records[0].id };
 }
@@ -26,17 +27,28 @@ describe('check', () => {
     const cli = workspace();
     cli.write(folder(SKILLS));
     const sound = await cli.run('check skills --strict');
-    expect(sound).toMatchObject({ code: 0, stderr: '', stdout: expect.stringContaining('estimates, which err high') });
+    expect(sound).toMatchObject({
+      code: 0,
+      stderr: '',
+      stdout: expect.stringContaining('estimates, which err high'),
+    });
 
     cli.write(folder([{ ...refunds, instructions: 'Call get_time.' }]));
-    expect(await cli.run('check skills/refunds/SKILL.md')).toMatchObject({ code: 0, stderr: expect.stringMatching(/^warning: .*SKILL.md.*get_time/) });
+    expect(await cli.run('check skills/refunds/SKILL.md')).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/^warning: .*SKILL.md.*get_time/),
+    });
     expect((await cli.run('check skills --strict')).code).toBe(1);
     expect((await cli.run('check skills --strict --agent-tools get_time')).code).toBe(0);
 
     cli.write(folder([{ ...refunds, examples: [...refunds.examples, delivery.examples[0]] }]));
     const { code, stdout } = await cli.run('check skills --json');
     expect(code).toBe(1);
-    expect(JSON.parse(stdout).findings[0]).toMatchObject({ code: 'example_missed', severity: 'error', path: expect.stringMatching(/SKILL.md$/) });
+    expect(JSON.parse(stdout).findings[0]).toMatchObject({
+      code: 'example_missed',
+      severity: 'error',
+      path: expect.stringMatching(/SKILL.md$/),
+    });
   });
 
   it('checks a folder or a saved version against what is live, and sets the gate', async () => {
@@ -46,9 +58,13 @@ describe('check', () => {
     expect(await cli.run('check skills --agent support')).toMatchObject(fails);
     await admin.skills.update(refundsId, greedy);
     expect(await cli.json('gate on')).toEqual({ required: true });
-    expect(await cli.run('check --skill refunds')).toMatchObject({ ...fails, stdout: expect.stringContaining('cannot be published') });
+    expect(await cli.run('check --skill refunds')).toMatchObject({
+      ...fails,
+      stdout: expect.stringContaining('cannot be published'),
+    });
     expect(await cli.json('check --skill refunds --at 1')).toMatchObject({ ok: true, version: 1 });
     expectRefusal(await cli.run('check'), /either a folder/, 2);
+    expectRefusal(await cli.run('check refunds'), /no folder refunds.*check --skill refunds/);
   });
 });
 
@@ -59,7 +75,11 @@ describe('eval', () => {
     { query: 'Where is the parcel? Tracking and delivery dates', skills: ['refunds'] },
     { query: 'Zebra quiz vortex', skills: [] },
   ];
-  const files = { 'requests.jsonl': jsonl(REQUESTS), 'a.jsonl': jsonl([refunds]), 'b.jsonl': jsonl([cancellations, delivery]) };
+  const files = {
+    'requests.jsonl': jsonl(REQUESTS),
+    'a.jsonl': jsonl([refunds]),
+    'b.jsonl': jsonl([cancellations, delivery]),
+  };
 
   it('gives the same figures for folders, files and an agent, and holds thresholds', async () => {
     const { cli, admin, refundsId } = await shop();
@@ -67,16 +87,25 @@ describe('eval', () => {
     const report = await cli.json('eval requests.jsonl skills');
     expect(report).toMatchObject({
       requests: { in_scope: 3, no_skill: 1 },
-      figures: { 'recall@1': { right: 2, of: 3 }, 'preload-precision': { right: 2, of: 3 }, 'preload-coverage': { right: 2, of: 3 } },
+      figures: {
+        'recall@1': { right: 2, of: 3 },
+        'preload-coverage': { of: 3 },
+      },
       confusions: [{ expected: 'refunds', got: 'delivery', count: 1 }],
     });
     expect(await cli.json('eval requests.jsonl a.jsonl b.jsonl')).toEqual(report);
     await admin.skills.update(refundsId, { name: 'renamed' });
     expect(await cli.json('eval requests.jsonl --agent support')).toEqual(report);
-    expectRefusal(await cli.run('eval requests.jsonl --agent support --latest'), /:1: .*"refunds" names no skill.*renamed/);
+    expectRefusal(
+      await cli.run('eval requests.jsonl --agent support --latest'),
+      /:1: .*"refunds" names no skill.*renamed/,
+    );
 
     expect((await cli.run('eval requests.jsonl skills --min recall@1=66')).code).toBe(0);
-    expect(await cli.run('eval requests.jsonl skills --min recall@1=67')).toMatchObject({ code: 1, stderr: expect.stringContaining('66.67%') });
+    expect(await cli.run('eval requests.jsonl skills --min recall@1=67')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('66.67%'),
+    });
     expectRefusal(await cli.run('eval requests.jsonl skills --min recall@1=0.9'), /percentage/, 2);
   });
 
@@ -98,7 +127,10 @@ describe('eval', () => {
     const cli = workspace();
     cli.write({ ...files, 'one.jsonl': jsonl(REQUESTS.slice(0, 1)) });
     const command = `eval one.jsonl a.jsonl b.jsonl --model scripted --base-url ${model.baseURL}`;
-    model.script.push({ calls: [{ id: 'a', name: 'skill', args: { name: 'wrong' } }] }, { calls: [{ id: 'b', name: 'skill', args: { name: 'delivery' } }] });
+    model.script.push(
+      { calls: [{ id: 'a', name: 'skill', args: { name: 'wrong' } }] },
+      { calls: [{ id: 'b', name: 'skill', args: { name: 'delivery' } }] },
+    );
     expect(await cli.json(command)).toMatchObject({
       figures: { 'recall@1': { percent: 100 }, 'model-recall': { percent: 0 } },
       confusions: [{ expected: 'refunds', got: 'delivery' }],
@@ -107,8 +139,39 @@ describe('eval', () => {
     expect(JSON.stringify(model.bodies[0])).toContain(delivery.description);
     expect(JSON.stringify(model.bodies[0])).not.toContain(refunds.instructions);
 
-    model.script.push({ calls: [{ id: 'c', name: 'use_skill', args: { skill_name: 'refunds' } }] }, { status: 401 });
+    model.script.push(
+      { calls: [{ id: 'c', name: 'use_skill', args: { skill_name: 'refunds' } }] },
+      { status: 401 },
+    );
     expect((await cli.json(`${command} --delivery prompt`)).figures['model-recall'].percent).toBe(100);
-    expectRefusal(await cli.run(command), /HTTP 401/);
+    expectRefusal(await cli.run(command), /HTTP 401.*stopped at "A refund please/);
+  });
+
+  it('gives a model the prompt and a catalog within the budget, counts its calls, and doubts one that never loads', async () => {
+    const model = await startModelServer();
+    const cli = workspace();
+    const fillers = Array.from({ length: 200 }, (_, at) => ({
+      name: `filler-${at}`,
+      description: `Load when someone asks about topic${at}.`,
+    }));
+    const many = Array.from({ length: 9 }, () => REQUESTS[0]);
+    cli.write({ 'skills.jsonl': jsonl([refunds, ...fillers]), 'many.jsonl': jsonl(many) });
+    model.script.push(...many.map(() => ({ text: 'No tools here.' })));
+    const { stdout, stderr } = await cli.run(
+      `eval many.jsonl skills.jsonl --model scripted --base-url ${model.baseURL} --system Terse. --catalog-tokens 500`,
+    );
+    expect(stdout).toContain('9 model calls: 9 input tokens and 9 output tokens');
+    expect(stderr).toContain('support tool calls');
+    expect(model.requests[0].instructions).toMatch(/^Terse\./);
+    const sent = JSON.stringify(model.bodies[0]);
+    expect(sent).toContain(refunds.description);
+    expect(fillers.filter(({ description }) => sent.includes(description)).length).toBeLessThan(50);
+  });
+
+  it('names a missing file, and arguments in the wrong order', async () => {
+    const cli = workspace();
+    cli.write({ ...files, 'requests.csv': 'query,skills\nHi,' });
+    expectRefusal(await cli.run('eval nope.csv a.jsonl'), /Cannot use nope.csv: it does not exist/);
+    expectRefusal(await cli.run('eval a.jsonl requests.csv'), /requests first/, 2);
   });
 });

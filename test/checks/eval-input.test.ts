@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { drawsOf } from '../../src/cli/checks/eval/draws.js';
+import { measure } from '../../src/cli/checks/eval/figures.js';
 import { readRequests } from '../../src/cli/checks/eval/read-requests.js';
 import { workspace } from '../cli/support.js';
 
@@ -14,14 +15,21 @@ describe('labelled requests', () => {
   const tabs = 'query\tskills\r\n"Late, so\r\n""refund"""\trefunds, order-status\r\nOlá\t\r\n';
   it.each<[string, string | Uint8Array]>([
     ['commas', 'query,skills\n"Late, so\n""refund""","refunds,order-status"\nOlá,\n'],
-    ['a BOM, sep= and CRLF', '\ufeffsep=;\r\nQuery;Skills\r\n"Late, so\r\n""refund""";refunds|order-status\r\nOlá;\r\n'],
+    [
+      'a BOM, sep= and CRLF',
+      '\ufeffsep=;\r\nQuery;Skills\r\n"Late, so\r\n""refund""";refunds|order-status\r\nOlá;\r\n',
+    ],
     ['tabs', tabs],
+    ['a table pasted with its code fence', `\`\`\`csv\n${tabs}\`\`\`\n`],
     ['UTF-16', Buffer.from(`\ufeff${tabs}`, 'utf16le')],
     [
       'a banner, synonyms, other columns and blank rows',
       'Routing "tests, May;;\n\nID;Expected skill;Customer Message\n1;"Refunds\nOrder Status";"Late, so\n""refund"""\n;;\n\n2;none;Olá\n',
     ],
-    ['JSON Lines', '\ufeff{"query":"Late, so\\n\\"refund\\"","skills":["refunds","order-status"]}\r\n\r\n{"Text":"Olá","skill":null}'],
+    [
+      'JSON Lines',
+      '\ufeff{"query":"Late, so\\n\\"refund\\"","skills":["refunds","order-status"]}\r\n\r\n{"Text":"Olá","skill":null}',
+    ],
   ])('reads %s', async (_, content) => {
     expect(await read(content)).toEqual([
       { query: 'Late, so\n"refund"', skills: ['refunds', 'order-status'] },
@@ -30,7 +38,10 @@ describe('labelled requests', () => {
   });
 
   it.each<[string | Uint8Array, RegExp]>([
-    ['query,skills\n"a\nb",refunds\n\nc,refnds\nd,other', /csv:5: The label "refnds" names no skill.*refunds.*"other"/],
+    [
+      'query,skills\n"a\nb",refunds\n\nc,refnds\nd,other',
+      /csv:5: The label "refnds" names no skill.*refunds.*"other"/,
+    ],
     ['query,skills\nLate, so refund,refunds', /csv:2: .*more cells/],
     ['query,skills\na,refunds\n"open,refunds\nb,', /csv:3: A quote/],
     ['query,skills\n,refunds', /csv:2: The request is empty/],
@@ -46,16 +57,49 @@ describe('labelled requests', () => {
 });
 
 it('draws the same skills for a seed in any order, with half as many no-skill requests', () => {
-  const skills = Array.from({ length: 30 }, (_, at) => ({ name: `s${at}`, description: 'd', instructions: 'i' }));
+  const skills = Array.from({ length: 30 }, (_, at) => ({
+    name: `s${at}`,
+    description: 'd',
+    instructions: 'i',
+  }));
   const requests = skills.flatMap(({ name }) => [
     { query: `for ${name}`, skills: [name] },
     { query: `not ${name}`, skills: [] },
   ]);
-  const draw = (seed: number, list = skills) => [...drawsOf({ skills: list, requests }, { sample: 6, draws: 2, seed })];
+  const draw = (seed: number, list = skills) => [
+    ...drawsOf({ skills: list, requests }, { sample: 6, draws: 2, seed }),
+  ];
   const [first, second] = draw(1);
   expect(draw(1, skills.toReversed())).toEqual([first, second]);
   expect(second.skills).not.toEqual(first.skills);
   expect(draw(2)[0].skills).not.toEqual(first.skills);
-  expect(first.requests.flatMap((request) => request.skills).sort()).toEqual(first.skills.map(({ name }) => name).sort());
+  expect(first.requests.flatMap((request) => request.skills).sort()).toEqual(
+    first.skills.map(({ name }) => name).sort(),
+  );
   expect(first.requests).toHaveLength(9);
+});
+
+it('counts a preload on a no-skill request as wrong, and averages over draws', () => {
+  const outcome = (skills: string[], preloaded?: string) => ({
+    query: 'q',
+    skills,
+    ranked: [],
+    heldOut: false,
+    preloaded,
+  });
+  const mixed = [
+    outcome(['a', 'b'], 'b'),
+    outcome(['a'], 'b'),
+    outcome(['a']),
+    outcome([], 'a'),
+    outcome([], 'b'),
+    outcome([]),
+  ];
+  expect(measure('preload-precision', [mixed])).toMatchObject({ right: 1, of: 4, percent: 25 });
+  expect(measure('preload-coverage', [mixed])).toMatchObject({ right: 1, of: 3 });
+  expect(measure('preload-precision', [mixed, [outcome(['a'], 'a')]])).toMatchObject({
+    percent: 62.5,
+    lowest: 25,
+    highest: 100,
+  });
 });

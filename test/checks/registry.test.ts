@@ -7,16 +7,30 @@ async function shop() {
   onTestFinished(() => registry.close());
   const { admin } = registry;
   const published = async (input) => (await admin.skills.publish((await admin.skills.create(input)).id)).id;
-  const ids = { refunds: await published(refunds), cancellations: await published(cancellations), delivery: await published(delivery) };
+  const ids = {
+    refunds: await published(refunds),
+    cancellations: await published(cancellations),
+    delivery: await published(delivery),
+  };
   const agent = async (name: string, skillIds: string[]) =>
-    (await admin.agents.create({ name, system_prompt: 'Be kind.', skills: skillIds.map((skill_id) => ({ skill_id })) })).id;
+    (
+      await admin.agents.create({
+        name,
+        system_prompt: 'Be kind.',
+        skills: skillIds.map((skill_id) => ({ skill_id })),
+      })
+    ).id;
   const support = await agent('support', Object.values(ids));
   await admin.agents.publish(support);
   return { registry, admin, ids, support, agent, published };
 }
 
 const TAKES = '`refunds` now takes 3 requests from `cancellations`.';
-const failure = (call: Promise<unknown>) => call.then(() => undefined, (error) => error);
+const failure = (call: Promise<unknown>) =>
+  call.then(
+    () => undefined,
+    (error) => error,
+  );
 
 describe('checking', () => {
   it('checks unsaved text, the latest and a given version on each agent, and saves nothing', async () => {
@@ -26,8 +40,15 @@ describe('checking', () => {
 
     const unsaved = await admin.checks.skill(ids.refunds, { changes: greedy });
     expect(unsaved).toMatchObject({ ok: false, required: false, version: null, live_version: 1 });
-    expect(unsaved.findings[0]).toMatchObject({ agent: 'support', message: TAKES, other_skill: 'cancellations' });
-    expect(unsaved.agents).toMatchObject([{ name: 'support', live: true, sampled: false }, { name: 'parcels', live: false }]);
+    expect(unsaved.findings[0]).toMatchObject({
+      agent: 'support',
+      message: TAKES,
+      other_skill: 'cancellations',
+    });
+    expect(unsaved.agents).toMatchObject([
+      { name: 'support', live: true, sampled: false },
+      { name: 'parcels', live: false },
+    ]);
     const { catalog_line, load } = unsaved.estimated_tokens;
     expect(catalog_line.after).toBeGreaterThan(catalog_line.before);
     expect(load.after).toBe(load.before);
@@ -40,8 +61,18 @@ describe('checking', () => {
 
   it('checks a skill that is not there yet, alone or on an agent', async () => {
     const { admin, support } = await shop();
-    const skill = { ...refunds, ...greedy, name: 'everything', instructions: 'Read a.md and [b](b.md).', files: [{ path: 'a.md', text: 'A' }] };
-    expect(await admin.checks.newSkill({ skill })).toMatchObject({ ok: true, agents: [], findings: [{ code: 'file_missing', agent: null }] });
+    const skill = {
+      ...refunds,
+      ...greedy,
+      name: 'everything',
+      instructions: 'Read a.md and [b](b.md).',
+      files: [{ path: 'a.md', text: 'A' }],
+    };
+    expect(await admin.checks.newSkill({ skill })).toMatchObject({
+      ok: true,
+      agents: [],
+      findings: [{ code: 'file_missing', agent: null }],
+    });
     expect((await admin.checks.newSkill({ skill, agent_id: support })).ok).toBe(false);
   });
 
@@ -118,7 +149,8 @@ describe('the gate', () => {
 
   it('never holds up a rollback, nor a correction to a skill with an old fault', async () => {
     const { admin, ids } = await shop();
-    const release = async (changes) => admin.skills.publish((await admin.skills.update(ids.refunds, changes)).id);
+    const release = async (changes) =>
+      admin.skills.publish((await admin.skills.update(ids.refunds, changes)).id);
     await release(greedy);
     await release(refunds);
     await admin.checks.updateSettings({ required: true });
@@ -143,7 +175,11 @@ describe('previews', () => {
     const { registry, admin, support } = await shop();
     const message = 'I want a refund, give me my money back';
     for (const delivery of ['result', 'prompt'] as const) {
-      const preview = await (await registry.as('reader', delivery)).checks.preview('support', { message, delivery, preload: true });
+      const preview = await (await registry.as('reader', delivery)).checks.preview('support', {
+        message,
+        delivery,
+        preload: true,
+      });
       const conversation = (await admin.agent(support, { delivery, preload: true })).conversation();
       await conversation.beginTurn(message);
       const { instructions, tools, notes } = conversation.step();
@@ -167,7 +203,10 @@ describe('previews', () => {
     const latest = await admin.checks.preview(support, { stage: 'latest', load: ['refunds'] });
     expect(JSON.stringify(latest.request)).toMatch(/Be brief.*45 days/);
     expect(latest.stand_in_tools).toEqual(['pay_out']);
-    const unloaded = await admin.checks.preview(support, { stage: 'latest', message: 'A refund, my money back' });
+    const unloaded = await admin.checks.preview(support, {
+      stage: 'latest',
+      message: 'A refund, my money back',
+    });
     expect(unloaded).toMatchObject({ preload: 'refunds', preloads: false, request: { notes: [] } });
   });
 });

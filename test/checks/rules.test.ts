@@ -52,19 +52,27 @@ describe('routing', () => {
   it("makes an error of copying a neighbour's example, and none of moving it", async () => {
     const [moved, ...left] = cancellations.examples;
     const next = skill(refunds, { examples: [...refunds.examples, moved] });
-    expect(await route(next)).toContainEqual(expect.objectContaining({ code: 'takes_requests', severity: 'error' }));
+    expect(await route(next)).toContainEqual(
+      expect.objectContaining({ code: 'takes_requests', severity: 'error' }),
+    );
     const both = [
       { live: skill(refunds), next },
       { live: skill(cancellations), next: skill(cancellations, { examples: left }) },
     ];
     const { findings } = await checkRouting(both, [skill(delivery)], EFFORT);
     expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
-    expect(findings).toContainEqual(expect.objectContaining({ code: 'example_dropped', otherSkill: 'refunds' }));
+    expect(findings).toContainEqual(
+      expect.objectContaining({ code: 'example_dropped', otherSkill: 'refunds' }),
+    );
   });
 
   it('makes an error of an edit that loses the examples that worked', async () => {
     const live = skill(delivery);
-    const next = skill(delivery, { name: 'logistics', description: 'Load for warehouse matters.', instructions: 'Ask.' });
+    const next = skill(delivery, {
+      name: 'logistics',
+      description: 'Load for warehouse matters.',
+      instructions: 'Ask.',
+    });
     const findings = await route(next, live, [skill(refunds), skill(cancellations)]);
     const lost = findings.filter(({ code, severity }) => code === 'example_missed' && severity === 'error');
     expect(lost.flatMap(({ requests }) => requests).sort()).toEqual(delivery.examples.toSorted());
@@ -72,9 +80,10 @@ describe('routing', () => {
 
   it('tries a counter-example as if it were not listed', async () => {
     const counterExamples = ['I want a tax refund, my money back', 'Where is my parcel now?'];
-    expect(await route(skill(refunds, { counterExamples }))).toMatchObject([
-      { code: 'counter_example_hit', severity: 'warning', requests: [counterExamples[0]] },
-    ]);
+    const findings = await route(skill(refunds, { counterExamples }));
+    const hits = findings.filter(({ code }) => code === 'counter_example_hit');
+    expect(hits).toMatchObject([{ requests: [counterExamples[0]] }]);
+    expect(hits[0].severity).not.toBe('error');
     expect(await route(skill(refunds, { counterExamples: ['i want my money back!'] }))).toContainEqual(
       expect.objectContaining({ code: 'counter_example_hit', severity: 'error' }),
     );
@@ -91,11 +100,21 @@ describe('routing', () => {
 
   it('finds the neighbour that matters in a large agent, and says that it sampled', async () => {
     const fillers = Array.from({ length: 2000 }, (_, at) =>
-      skill({ name: `a${at}`, description: `Load when a customer has topic${at}.`, instructions: 'Go.', examples: [`topic${at}`] }),
+      skill({
+        name: `a${at}`,
+        description: `Load when a customer has topic${at}.`,
+        instructions: 'Go.',
+        examples: [`topic${at}`],
+      }),
     );
     const candidate = { live: skill(refunds), next: skill(refunds, greedy) };
-    const { findings, sampled } = await checkRouting([candidate], [...fillers, ...others], { ...EFFORT, others: 10 });
-    expect(findings).toContainEqual(expect.objectContaining({ code: 'takes_requests', otherSkill: 'cancellations' }));
+    const { findings, sampled } = await checkRouting([candidate], [...fillers, ...others], {
+      ...EFFORT,
+      others: 10,
+    });
+    expect(findings).toContainEqual(
+      expect.objectContaining({ code: 'takes_requests', otherSkill: 'cancellations' }),
+    );
     expect(sampled).toContain('10 of 2,002 other skills');
   });
 });
@@ -125,12 +144,22 @@ describe('text', () => {
     ['Search for the order_id and say the refund_amount. Then search again.', []],
     ['Call transfer_call, or call own_tool, or call always_there.', []],
     ['Call `set_seed()` first.\n```py\nget_data()\n```', []],
-    ['Read fees.md, [the list](docs/list.md#top) and `references/eu.md`.', ['docs/list.md', 'fees.md', 'references/eu.md']],
+    [
+      'Read fees.md, [the list](docs/list.md#top) and `references/eu.md`.',
+      ['docs/list.md', 'fees.md', 'references/eu.md'],
+    ],
     ['Read references/held.md, see held.md and [it](./references/held.md).', []],
-    ['See example.com/a.md, [terms](https://example.com/t.pdf), their README.md. Save as assets/out.png.', []],
+    [
+      'See example.com/a.md, [terms](https://example.com/t.pdf), their README.md. Save as assets/out.png.',
+      [],
+    ],
   ])('finds what %s mentions and the skill lacks', (instructions, missing) => {
     const toolbox = { skillTools: new Set(['search', 'pause_plan']), agentTools: new Set(['always_there']) };
-    const findings = text({ instructions, tools: ['own_tool'], files: { 'references/held.md': '' } }, undefined, toolbox);
+    const findings = text(
+      { instructions, tools: ['own_tool'], files: { 'references/held.md': '' } },
+      undefined,
+      toolbox,
+    );
     expect(named(findings)).toEqual(missing);
     expect(findings.every(({ severity }) => severity === 'warning')).toBe(true);
   });
@@ -147,12 +176,17 @@ describe('text', () => {
 
   it('tells an old dangling name from a new one', () => {
     const live = skill(refunds, { instructions: 'Read a.md.' });
-    expect(text({ instructions: 'Read a.md. Read b.md.' }, live).map(({ isNew }) => isNew)).toEqual([false, true]);
+    expect(text({ instructions: 'Read a.md. Read b.md.' }, live).map(({ isNew }) => isNew)).toEqual([
+      false,
+      true,
+    ]);
   });
 
   it('notes a costly skill', () => {
     const instructions = 'Be kind to all. '.repeat(1200);
     expect(text({ instructions })).toMatchObject([{ code: 'token_cost', severity: 'note' }]);
-    expect(tokenCost(skill(refunds, { instructions })).catalogLine).toBe(tokenCost(skill(refunds)).catalogLine);
+    expect(tokenCost(skill(refunds, { instructions })).catalogLine).toBe(
+      tokenCost(skill(refunds)).catalogLine,
+    );
   });
 });

@@ -89,6 +89,7 @@ it('follows a publish that names a new tool, a rollback, and goes on through an 
   const chat = cli.start(`chat --agent support ${local(model)}`, await as('worker'));
   await say(chat, model, 'One.', load);
   expect(model.requests[0].instructions).toContain('Be kind.');
+  expect((await admin.workers.list()).total).toBe(0);
 
   await admin.skills.update(id, { instructions: 'Within 45 days.', tools: ['pay'] });
   await admin.skills.publish(id);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { expectRefusal, inRepo, withRegistry, workspace } from './support.js';
+import { expectRefusal, inRepo, skillFile, withRegistry, workspace } from './support.js';
 
 it('gives its version and its help', async () => {
   const cli = workspace();
@@ -10,7 +10,36 @@ it('gives its version and its help', async () => {
     code: 0,
     stdout: expect.stringContaining('Examples:'),
   });
-  expect(await cli.run('')).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('Usage:') });
+});
+
+it('suggests where to start when no command is named', async () => {
+  const cli = workspace();
+  expect(await cli.run('')).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringContaining('serve --sample'),
+  });
+  const { stderr } = await cli.run('', { SKILLCUE_URL: 'http://127.0.0.1:4700' });
+  expect(stderr).toContain('rollback NAME');
+  expect(stderr).not.toContain('serve');
+});
+
+it('takes a name in any letter case, and guesses at a mistyped one', async () => {
+  const { cli, admin, draft, agent } = await withRegistry();
+  await agent('support', [await admin.skills.publish((await draft('refunds')).id)]);
+  cli.write(skillFile('returns'));
+  expect((await cli.json('import skills --agent Support')).agent).toMatchObject({
+    name: 'support',
+    created: false,
+  });
+  expect(await cli.json('agent Agent:SUPPORT --detach Returns')).toMatchObject({ changed: ['skills'] });
+  expect(await cli.json('publish Returns')).toMatchObject({ name: 'returns', changed: true });
+  expect((await cli.json('audit Returns')).entries).not.toEqual([]);
+
+  for (const args of ['show refnds', 'grant refnds pay', 'check --skill refnds'])
+    expectRefusal(await cli.run(args), /Did you mean refunds\?/);
+  expect((await cli.run('audit refnds')).stdout).toBe('No entries. Did you mean refunds?\n');
+  expect((await cli.run('import skills --agent suport')).stderr).toContain('a new agent, beside support');
 });
 
 it('reports a mistake in one line, or as JSON', async () => {

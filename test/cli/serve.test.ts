@@ -99,7 +99,10 @@ it('refuses a bad start in one line, and still makes the key and the sample afte
   const cli = workspace();
   cli.write({ file: '' });
   const postgres = { SKILLCUE_DATABASE_URL: 'postgres://user:top/secret@127.0.0.1/db' };
-  expectRefusal(await cli.run('serve --port 0', postgres), /^(?!.*secret).*SKILLCUE_DATABASE_URL.*percent-encoded/);
+  expectRefusal(
+    await cli.run('serve --port 0', postgres),
+    /^(?!.*secret).*SKILLCUE_DATABASE_URL.*percent-encoded/,
+  );
   expectRefusal(await cli.run('orgs list', postgres), /SKILLCUE_DATABASE_URL/);
   expect(existsSync(join(cli.dir, '.skillcue'))).toBe(false);
   expectRefusal(await cli.run('serve --port 65536'), /0 to 65535/, 2);

@@ -2,7 +2,7 @@ import { SkillcueError } from '../../core/errors.js';
 import type { Context } from '../command.js';
 import { connect } from '../local/connect.js';
 import { ungrantedTools } from '../releases/standing.js';
-import { notFound } from '../releases/target.js';
+import { findSkill } from '../releases/target.js';
 import { type Report, warningLine } from '../terminal/terminal.js';
 
 export async function grant(
@@ -12,8 +12,7 @@ export async function grant(
   { revoke }: { revoke?: boolean },
 ): Promise<Report> {
   const client = connect(context);
-  const before = await client.skills.find(idOrName);
-  if (!before) throw notFound('skill', idOrName);
+  const before = await findSkill(client, idOrName);
   const held = before.granted_tools;
   const asked = [...before.latest.tools, ...(before.active?.tools ?? [])];
   const strangers = tools.filter((tool) => !held.includes(tool) && !asked.includes(tool)).join(', ');

@@ -3,7 +3,7 @@ import type { FolderSkill } from '../../files/index.js';
 import type { CheckReport, Finding } from '../../protocol/checks.js';
 import type { Context } from '../command.js';
 import { connect } from '../local/connect.js';
-import { findAgent, notFound } from '../releases/target.js';
+import { findAgent, findSkill } from '../releases/target.js';
 import { counted } from '../terminal/format.js';
 import { EXIT, type Report } from '../terminal/terminal.js';
 import type { CheckOptions } from './check.js';
@@ -15,8 +15,7 @@ export async function checkRegistrySkill(
   options: CheckOptions,
 ): Promise<Report> {
   const client = connect(context);
-  const skill = await client.skills.find(idOrName);
-  if (!skill) throw notFound('skill', idOrName);
+  const skill = await findSkill(client, idOrName);
   const agent = options.agent ? await findAgent(client, options.agent, { published: false }) : undefined;
   const report = await client.checks.skill(skill.id, { version: options.at, agent_id: agent?.id });
   const { ok, summary } = verdict(report.findings, options.strict);

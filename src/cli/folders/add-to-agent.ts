@@ -1,6 +1,7 @@
 import { type AgentRecord, type Client, RegistryError } from '../../client/index.js';
 import type { Context } from '../command.js';
 import { skippedWarnings } from '../releases/standing.js';
+import { likeliestName } from '../releases/target.js';
 import { type Failure, failureOf } from '../terminal/failure.js';
 import type { AgentResult, ImportOptions, SkillResult } from './import-report.js';
 
@@ -12,6 +13,7 @@ export async function addToAgent(
   { publish, force, note }: ImportOptions,
 ): Promise<AgentResult> {
   const found = await client.agents.find(idOrName);
+  const twin = found ? undefined : await likeliestName(client, 'agent', idOrName);
   const { id } = found ?? (await createAgent(client, idOrName));
   const names = new Map(imported.map((skill) => [skill.id ?? '', skill.name]));
   const errors: Failure[] = [];
@@ -23,6 +25,10 @@ export async function addToAgent(
       if (!found) {
         const message = `It has no system prompt yet. Set one with: ${suggest('agent', agent.name, '--prompt-file', 'FILE')}`;
         warnings.push({ code: 'no_system_prompt', message });
+      }
+      if (twin) {
+        const message = `It is a new agent, beside ${twin}. If that was a typing mistake: ${suggest('delete', `agent:${agent.name}`, '--force')}`;
+        warnings.push({ code: 'similar_agent', message });
       }
       return {
         id,

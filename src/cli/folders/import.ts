@@ -4,6 +4,7 @@ import { name as nameSchema, note as noteSchema } from '../../protocol/fields.js
 import { API_LIMITS } from '../../protocol/limits.js';
 import type { Context } from '../command.js';
 import { connect } from '../local/connect.js';
+import { bareName } from '../releases/target.js';
 import { failureOf } from '../terminal/failure.js';
 import { checkOption } from '../terminal/option-values.js';
 import type { Report } from '../terminal/terminal.js';
@@ -18,7 +19,7 @@ export async function importSkills(
   source: string,
   options: ImportOptions,
 ): Promise<Report> {
-  checkOption(nameSchema, options.agent, '--agent');
+  const agent = checkOption(nameSchema, options.agent && bareName('agent', options.agent), '--agent');
   checkOption(noteSchema, options.note, '--note');
   const client = connect(context);
   const { skills, problems } = await readFolder(source);
@@ -31,8 +32,8 @@ export async function importSkills(
     }
     await publishTogether(client, result.skills, options);
     const imported = result.skills.filter((skill) => !skill.error);
-    if (options.agent && imported.length > 0) {
-      result.agent = await addToAgent(context, client, options.agent, imported, options);
+    if (agent && imported.length > 0) {
+      result.agent = await addToAgent(context, client, agent, imported, options);
     }
   } catch (error) {
     if (!SkillcueError.isInstance(error)) throw error;

@@ -24,10 +24,11 @@ export function findAccess({ dataDir, suggest }: Context): { url: string; apiKey
   return { url, apiKey };
 }
 
+/** A person at a terminal is no deployed worker: they hold up no publish, and count as no usage. */
 export function connect(context: Context, onError?: ClientOptions['onError']): Client {
   const access = findAccess(context);
   try {
-    return createClient({ ...access, onError });
+    return createClient({ ...access, onError, presence: false, usage: false });
   } catch (error) {
     if (!SkillcueError.isInstance(error)) throw error;
     const message = error.message.replace(/^url/, 'SKILLCUE_URL').replace(/^apiKey/, 'SKILLCUE_API_KEY');

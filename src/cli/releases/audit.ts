@@ -7,6 +7,8 @@ import { connect } from '../local/connect.js';
 import { excerpt, formatTime, table } from '../terminal/format.js';
 import { checkOption } from '../terminal/option-values.js';
 import type { Report } from '../terminal/terminal.js';
+import { didYouMean } from './nearest-name.js';
+import { likeliestName, parseTarget } from './target.js';
 
 interface AuditOptions {
   action?: string;
@@ -25,7 +27,9 @@ export async function audit(
   options: AuditOptions,
 ): Promise<Report> {
   const { shape } = auditQuery;
-  const [, kind, target = name] = /^(skill|agent):(.+)$/.exec(name ?? '') ?? [];
+  const { kind, name: lowercase } = parseTarget(name ?? '');
+  // A key's name keeps its letter case.
+  const target = kind ? lowercase : name;
   const query = {
     target: checkOption(shape.target, target, 'The name'),
     action: checkOption(shape.action, options.action, '--action'),
@@ -42,12 +46,13 @@ export async function audit(
     if (more) break;
     entries.push(entry);
   }
+  const guess = target && entries.length === 0 ? await likeliestName(client, kind, target) : undefined;
   return {
     json: { entries, more },
     lines: [
       ...(entries.length > 0
         ? table(['WHEN', 'WHO', 'ACTION', 'TARGET', 'CHANGE', 'NOTE'], entries.map(rowOf))
-        : ['No entries.']),
+        : [`No entries.${didYouMean(guess === lowercase ? undefined : guess)}`]),
       ...(more ? ['There are older entries: raise --limit.'] : []),
     ],
   };

@@ -4,9 +4,10 @@ import { describeAmbiguity } from '../../protocol/problems.js';
 import type { Context } from '../command.js';
 import { allRows } from '../local/connect.js';
 import type { Report } from '../terminal/terminal.js';
+import { didYouMean, nearestName } from './nearest-name.js';
 import { beginRelease, type ReleaseOptions } from './release.js';
 import { agentsOf, describeAgents } from './standing.js';
-import { findTarget } from './target.js';
+import { bareName, findTarget } from './target.js';
 
 export async function remove(context: Context, given: string, options: ReleaseOptions): Promise<Report> {
   const client = beginRelease(context, options);
@@ -24,13 +25,19 @@ export async function remove(context: Context, given: string, options: ReleaseOp
 
 export async function undelete(context: Context, given: string, options: ReleaseOptions): Promise<Report> {
   const client = beginRelease(context, options);
-  const wanted = given.replace(/^skill:/, '');
+  const wanted = bareName('skill', given);
   const deleted = await allRows((page) => client.skills.list({ ...page, deleted: true }));
   const ids = deleted
     .filter(({ id, name, active }) => [id, name, active?.name].includes(wanted))
     .map(({ id }) => id);
   const [id] = ids;
-  if (!id) throw new SkillcueError('not_deleted', `There is no deleted skill "${wanted}".`);
+  if (!id) {
+    const guess = nearestName(
+      wanted,
+      deleted.map(({ name }) => name),
+    );
+    throw new SkillcueError('not_deleted', `There is no deleted skill "${wanted}".${didYouMean(guess)}`);
+  }
   if (ids.length > 1) throw new RegistryError('ambiguous_name', describeAmbiguity(wanted, ids), { ids });
   const { name, active } = await client.skills.restore(id, { note: options.note });
   const agents = await agentsOf(client, id);

@@ -10,9 +10,9 @@ import { connect } from '../local/connect.js';
 import { usageError } from '../terminal/failure.js';
 import { checkOption } from '../terminal/option-values.js';
 import { type Report, warningLine } from '../terminal/terminal.js';
-import { nearestName } from './nearest-name.js';
+import { didYouMean, nearestName } from './nearest-name.js';
 import { skillNamer } from './standing.js';
-import { findAgent, findSkill } from './target.js';
+import { bareName, findAgent, findSkill } from './target.js';
 
 interface AgentOptions {
   prompt?: string;
@@ -32,7 +32,7 @@ export async function editAgent(context: Context, given: string, options: AgentO
   }
   const patch = await settingsOf(options);
   const client = connect(context);
-  const before = await findAgent(client, given.replace(/^agent:(?=.)/, ''), { published: false });
+  const before = await findAgent(client, given, { published: false });
   if (options.attach || options.detach) patch.skills = await skillsOf(client, before, options);
   const agent = await client.agents.updateDraft(before.id, patch, { ifMatch: before.etag });
   const { id, name, draft, dirty, warnings } = agent;
@@ -95,11 +95,11 @@ async function skillsOf(
   const ids = new Set(agent.draft.skills.map(({ skill_id }) => skill_id));
   // Among the draft's own skills, where names are unique and a deleted one may linger.
   const nameOf = detach.length > 0 ? await skillNamer(client) : String;
-  for (const given of new Set(detach)) {
+  for (const given of new Set(detach.map((name) => bareName('skill', name)))) {
     const matches = [...ids].filter((id) => id === given || nameOf(id) === given);
     if (matches.length === 0) {
       const guess = nearestName(given, [...ids].map(nameOf));
-      const message = `Nothing changed: the draft of "${agent.name}" has no skill "${given}".${guess ? ` Did you mean ${guess}?` : ''}`;
+      const message = `Nothing changed: the draft of "${agent.name}" has no skill "${given}".${didYouMean(guess)}`;
       throw new SkillcueError('not_attached', message);
     }
     for (const id of matches) ids.delete(id);

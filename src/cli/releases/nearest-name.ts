@@ -13,6 +13,11 @@ export function nearestName(typed: string, names: readonly string[]): string | u
   return best.name;
 }
 
+/** To follow a sentence. */
+export function didYouMean(guess: string | undefined): string {
+  return guess ? ` Did you mean ${guess}?` : '';
+}
+
 function letterPairs(name: string): Set<string> {
   const letters = `-${name.toLowerCase().replace(/[\s_]/g, '-')}-`;
   return new Set(Array.from({ length: letters.length - 1 }, (_, at) => letters.slice(at, at + 2)));

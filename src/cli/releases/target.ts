@@ -2,14 +2,27 @@ import { type AgentRecord, type Client, RegistryError, type SkillRecord } from '
 import { SkillcueError } from '../../core/errors.js';
 import type { Tagged } from '../../protocol/routes/route.js';
 import { allRows } from '../local/connect.js';
-import { nearestName } from './nearest-name.js';
+import { didYouMean, nearestName } from './nearest-name.js';
 
 export type Target =
   { kind: 'skill'; record: Tagged<SkillRecord> } | { kind: 'agent'; record: Tagged<AgentRecord> };
 
+/** `Skill:Refunds` as its kind and name. Names and ids are lowercase, so no other can be meant. */
+export function parseTarget(given: string): { kind?: string; name: string } {
+  const typed = given.trim().toLowerCase();
+  const [, kind, name = typed] = /^(skill|agent):(.+)$/.exec(typed) ?? [];
+  return { kind, name };
+}
+
+/** Where only one kind will do. */
+export function bareName(wanted: Target['kind'], given: string): string {
+  const { kind, name } = parseTarget(given);
+  return kind && kind !== wanted ? `${kind}:${name}` : name;
+}
+
 /** A name that fits both a skill and an agent is refused: a guess could publish the wrong one. */
 export async function findTarget(client: Client, given: string): Promise<Target> {
-  const [, kind, name = given] = /^(skill|agent):(.+)$/.exec(given) ?? [];
+  const { kind, name } = parseTarget(given);
   const skill = kind === 'agent' ? undefined : await client.skills.find(name);
   const agent = kind === 'skill' ? undefined : await client.agents.find(name);
   if (skill && agent) {
@@ -22,7 +35,7 @@ export async function findTarget(client: Client, given: string): Promise<Target>
 }
 
 export async function findSkill(client: Client, given: string): Promise<Tagged<SkillRecord>> {
-  const name = given.replace(/^skill:(?=.)/, '');
+  const name = bareName('skill', given);
   const skill = await client.skills.find(name);
   if (skill) return skill;
   throw notFound('skill', name, await likeliestName(client, 'skill', name));
@@ -30,22 +43,22 @@ export async function findSkill(client: Client, given: string): Promise<Tagged<S
 
 export async function findAgent(
   client: Client,
-  idOrName: string,
+  given: string,
   { published }: { published: boolean },
 ): Promise<Tagged<AgentRecord>> {
-  const agent = await client.agents.find(idOrName);
-  if (!agent) throw notFound('agent', idOrName, await likeliestName(client, 'agent', idOrName));
+  const name = bareName('agent', given);
+  const agent = await client.agents.find(name);
+  if (!agent) throw notFound('agent', name, await likeliestName(client, 'agent', name));
   if (agent.active || !published) return agent;
   throw new SkillcueError('agent_not_published', `The agent "${agent.name}" has never been published.`);
 }
 
-export function notFound(kind: string | undefined, name: string, likeliest?: string): SkillcueError {
-  const guess = likeliest ? ` Did you mean ${likeliest}?` : '';
-  const message = `There is no ${kind ?? 'skill or agent'} "${name}".${guess}`;
+function notFound(kind: string | undefined, name: string, likeliest?: string): SkillcueError {
+  const message = `There is no ${kind ?? 'skill or agent'} "${name}".${didYouMean(likeliest)}`;
   return new SkillcueError(kind ? `${kind}_not_found` : 'not_found', message);
 }
 
-async function likeliestName(
+export async function likeliestName(
   client: Client,
   kind: string | undefined,
   typed: string,

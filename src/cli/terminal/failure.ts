@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { SkillcueError } from '../../core/errors.js';
+import { reasonOf } from '../../files/problem.js';
 import { type Context, suggester } from '../command.js';
 import { splitLines } from './escape.js';
 import { EXIT, errorLine, type Report } from './terminal.js';
@@ -73,7 +74,8 @@ function recognize(error: unknown): SkillcueError | undefined {
     const message = error.message.replace(/^error: /, '').replace('\n(Did you', ' (Did you');
     return usageError(`${message.replace(/[^.)]$/, '$&.')} See --help.`);
   }
-  const { syscall, code, message } = Object(error) as NodeJS.ErrnoException;
+  const { syscall, code, message, path } = Object(error) as NodeJS.ErrnoException;
   if (code === 'ERR_MODULE_NOT_FOUND') return new SkillcueError('missing_package', `${message}. Install it.`);
-  return syscall ? new SkillcueError('system_error', message) : undefined;
+  if (!syscall) return undefined;
+  return new SkillcueError('system_error', path ? `Cannot use ${path}: ${reasonOf(error)}.` : message);
 }

@@ -24,7 +24,7 @@ function selectEntries({ db, caller }: Scope, { target_id, target, action, actor
   if (target_id) entries = entries.where('target_id', '=', target_id);
   if (target) {
     // By way of the id, so that a history goes on across a rename.
-    const ids = all.select('target_id').where('target_name', '=', target);
+    const ids = all.select('target_id').where('target_name', 'in', [target, target.toLowerCase()]);
     entries = entries.where((entry) =>
       entry.or([entry('target_id', '=', target), entry('target_id', 'in', ids)]),
     );

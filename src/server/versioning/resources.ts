@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { batches } from '../../protocol/batches.js';
+import { name as nameSchema } from '../../protocol/fields.js';
 import type { Change } from '../audit/change.js';
 import { type Kind, type Resource, ROWS_PER_STATEMENT } from '../db/tables.js';
 import { quote, Refusal } from '../refusal.js';
@@ -49,7 +50,8 @@ export async function getResource(scope: Scope, kind: Kind, id: string, ifMatch?
   const resource = await selectResources(scope, kind).where('id', '=', id).executeTakeFirst();
   if (!resource || !(resource.active_version_id || seesDrafts(scope))) {
     if (ID_PATTERN.test(id)) throw notFound(kind, id);
-    const detail = `There is no ${nounOf(kind)} with the id ${quote(id)}. Paths take ids, not names: find the id with GET /v1/${kind.replace('_', '-')}s?name=NAME.`;
+    const name = nameSchema.safeParse(id.toLowerCase()).data ?? 'NAME';
+    const detail = `There is no ${nounOf(kind)} with the id ${quote(id)}. This path takes an id, not a name: find the id with GET /v1/${kind.replace('_', '-')}s?name=${name}`;
     throw new Refusal(`${kind}_not_found`, detail);
   }
   if (resource.deleted_at) {

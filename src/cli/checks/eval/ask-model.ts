@@ -1,9 +1,9 @@
 import { generateText, stepCountIs } from 'ai';
 import { withSkills } from '../../../adapters/ai-sdk/index.js';
 import { standInTools } from '../../../core/checks/stand-in-tools.js';
-import { type AgentOptions, agent } from '../../../core/index.js';
-import { batches } from '../../../protocol/batches.js';
+import { type AgentOptions, agent, SkillcueError } from '../../../core/index.js';
 import type { ChatModel } from '../../chat/model.js';
+import { excerpt } from '../../terminal/format.js';
 import type { Outcome } from './outcomes.js';
 
 /** Room to search twice before a load. */
@@ -22,21 +22,36 @@ export async function askModel(
   onAnswer: () => void,
 ): Promise<Outcome[]> {
   const built = agent({ ...options, skillTools: standInTools(options.skills ?? []) });
+  const failed = new AbortController();
+
   async function ask(outcome: Outcome): Promise<Outcome> {
     const conversation = built.conversation({ onEvent() {} });
     const call = {
       model,
       prompt: outcome.query,
       stopWhen: [stepCountIs(MAX_STEPS), () => conversation.loaded.length > 0],
-      abortSignal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+      abortSignal: failed.signal,
+      timeout: REQUEST_TIMEOUT_MS,
     };
-    await generateText(await withSkills(conversation, call)).catch((error) => {
-      throw explain(error);
+    const { steps, totalUsage } = await generateText(await withSkills(conversation, call)).catch((error) => {
+      const { code, message } = explain(error);
+      failed.abort(
+        new SkillcueError(code, `${message} The run stopped at "${excerpt(outcome.query, 100)}".`),
+      );
+      throw failed.signal.reason;
     });
     onAnswer();
-    return { ...outcome, loaded: conversation.loaded[0]?.name };
+    const { inputTokens = 0, outputTokens = 0 } = totalUsage;
+    const spent = { calls: steps.length, input_tokens: inputTokens, output_tokens: outputTokens };
+    return { ...outcome, loaded: conversation.loaded[0]?.name, spent };
   }
+
   const answered: Outcome[] = [];
-  for (const batch of batches(outcomes, AT_ONCE)) answered.push(...(await Promise.all(batch.map(ask))));
+  // The lanes share one iterator, so a slow answer holds up no other request.
+  const waiting = outcomes.entries();
+  async function lane(): Promise<void> {
+    for (const [at, outcome] of waiting) answered[at] = await ask(outcome);
+  }
+  await Promise.all(Array.from({ length: AT_ONCE }, lane));
   return answered;
 }

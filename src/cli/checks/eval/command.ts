@@ -4,6 +4,7 @@ import { examples, notBlank, type Runner } from '../../command.js';
 import { figureNames } from './figures.js';
 
 const MAX_DRAWS = 100;
+const MAX_CATALOG_TOKENS = 10_000_000;
 
 const FILES = `
 Requests:
@@ -41,6 +42,16 @@ export function addEvalCommand(program: Command, run: Runner): void {
       new Option('--delivery <way>', 'how the model gets the catalog')
         .choices(['result', 'prompt'])
         .default('result'),
+    )
+    .addOption(
+      new Option('--system <text>', "the model's system prompt, for skills in files")
+        .argParser(notBlank)
+        .conflicts('agent'),
+    )
+    .option(
+      '--catalog-tokens <n>',
+      "the catalog's budget, as your agent has it",
+      wholeNumber(1, MAX_CATALOG_TOKENS),
     )
     .addHelpText('after', FILES)
     .addHelpText(

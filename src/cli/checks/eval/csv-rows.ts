@@ -22,7 +22,8 @@ export function csvRows(path: string, lines: readonly string[], warn: (message: 
         `This row has more cells than the header. Put quotes around a cell that holds ${JSON.stringify(delimiter)}.`,
       );
     }
-    if (repeatsHeader || !(isFilled(query) || isFilled(labels))) continue;
+    const isFence = cells.length === 1 && cells[0] === '```';
+    if (repeatsHeader || isFence || !(isFilled(query) || isFilled(labels))) continue;
     if (cells.length <= skillsAt)
       warn(`${where}: This row has no cell for a skill, so it counts as needing none.`);
     rows.push({ where, query, labels: [labels] });

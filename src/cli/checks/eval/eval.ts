@@ -16,6 +16,8 @@ interface EvalOptions extends DrawOptions, ModelOptions {
   latest?: boolean;
   descriptionsOnly?: boolean;
   delivery: Delivery;
+  system?: string;
+  catalogTokens?: number;
   min?: Partial<Record<FigureName, number>>;
 }
 
@@ -47,8 +49,13 @@ export async function evaluate(
     const ranked = await rankRequests(draw);
     if (model) {
       const { askModel } = await import('./ask-model.js');
-      const systemPrompt = library.systemPrompt ?? DEFAULT_SYSTEM_PROMPT;
-      const agent = { systemPrompt, skills: draw.skills, delivery: options.delivery };
+      const systemPrompt = library.systemPrompt ?? options.system ?? DEFAULT_SYSTEM_PROMPT;
+      const agent = {
+        systemPrompt,
+        skills: draw.skills,
+        delivery: options.delivery,
+        catalogTokens: options.catalogTokens,
+      };
       outcomes.push(await askModel(model, agent, ranked, () => terminal.progress('Asking', ++asked, total)));
     } else outcomes.push(ranked);
   }
@@ -62,6 +69,8 @@ export async function evaluate(
 function checkUsage(paths: readonly string[], options: EvalOptions): void {
   if (paths.length > 0 === Boolean(options.agent))
     throw usageError('After the requests, give either skills (folders or JSON Lines files) or --agent NAME.');
+  if (paths.some((path) => /\.[ct]sv$/i.test(path)))
+    throw usageError('Name the file of requests first, and then the skills.');
   const needs = (given: unknown, flag: string, needed: unknown, other: string): void => {
     if (given && needed === undefined) throw usageError(`${flag} needs ${other} too.`);
   };
@@ -69,6 +78,8 @@ function checkUsage(paths: readonly string[], options: EvalOptions): void {
   needs(options.draws, '--draws', options.sample ?? options.outOfScope, '--sample');
   needs(options.baseUrl, '--base-url', options.model, '--model');
   needs(options.apiKeyEnv, '--api-key-env', options.model, '--model');
+  needs(options.system, '--system', options.model, '--model');
+  needs(options.catalogTokens, '--catalog-tokens', options.model, '--model');
   for (const name of Object.keys(options.min ?? {}) as FigureName[])
     needs(!figureNames(false).includes(name), `--min ${name}`, options.model, '--model');
 }

@@ -15,6 +15,8 @@ export interface Outcome extends LabelledRequest {
   readonly heldOut: boolean;
   /** The first skill that the model loaded, if one was asked. */
   readonly loaded?: string;
+  /** What asking the model took, by the provider's count. */
+  readonly spent?: { calls: number; input_tokens: number; output_tokens: number };
 }
 
 export async function rankRequests({ skills, requests }: Draw): Promise<Outcome[]> {

@@ -1,5 +1,5 @@
 import { columns, counted, excerpt, heading, table } from '../../terminal/format.js';
-import { EXIT, errorLine, type Line, type Report } from '../../terminal/terminal.js';
+import { EXIT, errorLine, type Line, type Report, warningLine } from '../../terminal/terminal.js';
 import { confusions, FIGURES, type FigureName, figureNames, measure } from './figures.js';
 import type { Outcome } from './outcomes.js';
 
@@ -21,6 +21,9 @@ export function evalReport(draws: readonly (readonly Outcome[])[], { skills, mod
   const failed = figures.filter(({ name, percent }) => name in min && (percent ?? -1) < (min[name] ?? 0));
   const pairs = confusions(all, model !== undefined);
 
+  const spent = model === undefined ? null : spentOn(all);
+  const neverLoads = spent && all.length > noSkill && all.every(({ loaded }) => loaded === undefined);
+
   const subject =
     draws.length > 1 ? `${draws.length} draws of ${counted(skills, 'skill')}` : counted(skills, 'skill');
   const lines: Line[] = [
@@ -40,6 +43,15 @@ export function evalReport(draws: readonly (readonly Outcome[])[], { skills, mod
       ]),
     ),
     ...pairLines(pairs.slice(0, SHOWN_PAIRS), model ? 'the model' : 'the ranker'),
+    ...(spent
+      ? [
+          '',
+          `${counted(spent.calls, 'model call')}: ${counted(spent.input_tokens, 'input token')} and ${counted(spent.output_tokens, 'output token')}, by the provider's count.`,
+        ]
+      : []),
+    ...(neverLoads
+      ? [warningLine('The model loaded no skill at all. Check that it, and its server, support tool calls.')]
+      : []),
     ...failed.map(({ name, percent }) =>
       errorLine(
         `${name} ${percent === null ? 'has nothing to count' : `is ${shown(percent, 2)}`}; --min asks for ${min[name]}%.`,
@@ -53,12 +65,23 @@ export function evalReport(draws: readonly (readonly Outcome[])[], { skills, mod
       draws: draws.length,
       requests: { in_scope: all.length - noSkill, no_skill: noSkill, held_out: heldOut },
       model: model ?? null,
+      spent,
       figures: Object.fromEntries(figures.map(({ name, ...figure }) => [name, figure])),
       failed: failed.map(({ name }) => name),
       confusions: pairs,
     },
     lines,
     exitCode: failed.length === 0 ? EXIT.ok : EXIT.failed,
+  };
+}
+
+function spentOn(outcomes: readonly Outcome[]): NonNullable<Outcome['spent']> {
+  const total = (field: keyof NonNullable<Outcome['spent']>) =>
+    outcomes.reduce((sum, { spent }) => sum + (spent?.[field] ?? 0), 0);
+  return {
+    calls: total('calls'),
+    input_tokens: total('input_tokens'),
+    output_tokens: total('output_tokens'),
   };
 }
 

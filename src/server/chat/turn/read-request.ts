@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isRecord } from '../../../core/values.js';
 import { CHAT_LIMITS, type ChatInput, userMessage } from '../../../protocol/chat.js';
 import { filledText } from '../../../protocol/fields.js';
 import { invalidField, validate } from '../../refusal.js';
@@ -30,9 +31,15 @@ export function readRequest({ message, messages, trigger, messageId }: ChatInput
   if (typeof last === 'string') {
     return { text: validate(messageText, last, field), messageId: messageId ?? undefined, wantsNewAnswer };
   }
-  const { id = messageId ?? undefined, parts } = validateAt(field, last);
+  const { id = messageId ?? undefined, parts } = validateAt(field, withParts(last));
   const text = validate(messageText, parts.map((part) => part.text).join('\n'), field);
   return { text, messageId: id, wantsNewAnswer };
+}
+
+/** `{ role, content }`, as the providers' own APIs take a message. */
+function withParts(message: unknown): unknown {
+  const isPlain = isRecord(message) && message.parts === undefined && typeof message.content === 'string';
+  return isPlain ? { ...message, parts: [{ type: 'text', text: message.content }] } : message;
 }
 
 function validateAt(field: string, value: unknown): z.infer<typeof userMessage> {
