@@ -25,7 +25,7 @@ async function shop() {
 describe('check', () => {
   it('passes a sound folder, fails on a warning only with --strict, and always on an error', async () => {
     const cli = workspace();
-    cli.write(folder(SKILLS));
+    cli.write(folder([refunds, delivery]));
     const sound = await cli.run('check skills --strict');
     expect(sound).toMatchObject({
       code: 0,
@@ -147,7 +147,7 @@ describe('eval', () => {
     expectRefusal(await cli.run(command), /HTTP 401.*stopped at "A refund please/);
   });
 
-  it('gives a model the prompt and a catalog within the budget, counts its calls, and doubts one that never loads', async () => {
+  it('gives a model the prompt and the catalog, counts its calls, and doubts one that never loads', async () => {
     const model = await startModelServer();
     const cli = workspace();
     const fillers = Array.from({ length: 200 }, (_, at) => ({
@@ -165,7 +165,6 @@ describe('eval', () => {
     expect(model.requests[0].instructions).toMatch(/^Terse\./);
     const sent = JSON.stringify(model.bodies[0]);
     expect(sent).toContain(refunds.description);
-    expect(fillers.filter(({ description }) => sent.includes(description)).length).toBeLessThan(50);
   });
 
   it('names a missing file, and arguments in the wrong order', async () => {

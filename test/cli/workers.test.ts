@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { tool } from '../../src/core/index.js';
 import { startProxy } from '../client/proxy.js';
-import { expectRefusal, withRegistry } from './support.js';
+import { expectRefusal, skillFile, withRegistry } from './support.js';
 
 const lookUp = tool({ name: 'look_up', description: 'Looks up.', handler: () => 'found' });
 
@@ -57,6 +57,22 @@ it('waits for a rollback, an activation and a recall too', async () => {
   }
   expect((await cli.json('unpublish refunds --wait')).rollout.outcome).toBe('live');
   expect((await playbooks()).join()).not.toContain('Follow refunds.');
+});
+
+it("an import waits for its agent's workers, and fails if either part does", async () => {
+  const { cli, playbooks, stall } = await withWorkers();
+  const command = 'import skills --publish --agent support';
+  cli.write(skillFile('refunds', 'Rule three.'));
+  expect(await cli.json(`${command} --force --wait`)).toMatchObject({ ok: true, rollout: { live: 2 } });
+  expect(await playbooks()).toEqual(both('Rule three.'));
+
+  cli.write({ 'skills/bad/SKILL.md': 'No front matter.' });
+  expect(await cli.json(`${command} --wait`)).toMatchObject({ ok: false, rollout: { outcome: 'live' } });
+  stall();
+  cli.write(skillFile('refunds', 'Rule four.'));
+  const late = await cli.json('import skills/refunds --publish --agent support --timeout 0.2');
+  expect(late).toMatchObject({ ok: false, rollout: { outcome: 'timeout' } });
+  expectRefusal(await cli.run('import skills --wait'), /needs --publish and --agent/, 2);
 });
 
 it('fails at the timeout, naming the worker that lags', async () => {

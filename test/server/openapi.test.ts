@@ -20,7 +20,8 @@ test('real requests and answers fit the description', async () => {
     agents: (await publishedAgent(registry.admin, [refunds])).id,
     'prompt-blocks': (await registry.admin.promptBlocks.create({ name: 'tone', content: 'Be brief.' })).id,
   };
-  const reads = Object.entries(paths).filter(([, { get }]) => get);
+  const isStream = ({ responses }) => responses[200]?.content?.['text/event-stream'];
+  const reads = Object.entries(paths).filter(([, { get }]) => get && !isStream(get));
   expect(reads.length).toBeGreaterThan(20);
   for (const [path, { get }] of reads) {
     const line = `GET ${path.replace('{id}', ids[path.split('/')[2]]).replace('{version}', '1')}`;

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { examples, notBlank, type Runner } from '../command.js';
+import { addWaitOptions } from '../workers/wait-options.js';
 
 export function addFolderCommands(program: Command, run: Runner): void {
-  program
+  const importing = program
     .command('import')
     .summary('save skill folders to the registry')
     .description(
@@ -21,6 +22,7 @@ export function addFolderCommands(program: Command, run: Runner): void {
       examples('import ./skills', 'import ./skills --publish --agent support --note "Holiday returns"'),
     )
     .action(run(async () => (await import('./import.js')).importSkills));
+  addWaitOptions(importing);
 
   program
     .command('export')

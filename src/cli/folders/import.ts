@@ -5,9 +5,11 @@ import { API_LIMITS } from '../../protocol/limits.js';
 import type { Context } from '../command.js';
 import { connect } from '../local/connect.js';
 import { bareName } from '../releases/target.js';
-import { failureOf } from '../terminal/failure.js';
+import { failureOf, usageError } from '../terminal/failure.js';
 import { checkOption } from '../terminal/option-values.js';
 import type { Report } from '../terminal/terminal.js';
+import { withRollout } from '../workers/wait.js';
+import type { WaitOptions } from '../workers/wait-options.js';
 import { addToAgent } from './add-to-agent.js';
 import { readBases } from './bases.js';
 import { importOne } from './import-one.js';
@@ -17,8 +19,10 @@ import { readFolder } from './read-folder.js';
 export async function importSkills(
   context: Context,
   source: string,
-  options: ImportOptions,
+  options: ImportOptions & WaitOptions,
 ): Promise<Report> {
+  if (options.wait && !(options.publish && options.agent))
+    throw usageError('--wait needs --publish and --agent too.');
   const agent = checkOption(nameSchema, options.agent && bareName('agent', options.agent), '--agent');
   checkOption(noteSchema, options.note, '--note');
   const client = connect(context);
@@ -40,7 +44,17 @@ export async function importSkills(
     result.error = failureOf(error, context.suggest);
     result.not_tried = skills.slice(result.skills.length).map((skill) => skill.name);
   }
-  return reportImport(context, result, options);
+  const report = reportImport(context, result, options);
+  if (!result.agent?.active_version) return report;
+  const waited = await withRollout(
+    context,
+    client,
+    [{ kind: 'agent', record: result.agent }],
+    options,
+    report,
+  );
+  const exitCode = report.exitCode || waited.exitCode;
+  return { ...waited, json: { ...(waited.json as object), ok: !exitCode }, exitCode };
 }
 
 /** A skill may have failed the required checks only because the rest of the folder was not live yet. */

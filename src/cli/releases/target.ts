@@ -9,7 +9,7 @@ export type Target =
 
 /** `Skill:Refunds` as its kind and name. Names and ids are lowercase, so no other can be meant. */
 export function parseTarget(given: string): { kind?: string; name: string } {
-  const typed = given.trim().toLowerCase();
+  const typed = /^[\w:-]+$/.test(given) ? given.toLowerCase() : given;
   const [, kind, name = typed] = /^(skill|agent):(.+)$/.exec(typed) ?? [];
   return { kind, name };
 }

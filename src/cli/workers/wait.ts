@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, RegistryError, type WorkerRecord } from '../../client/index.js';
 import type { Context } from '../command.js';
-import type { Target } from '../releases/target.js';
 import { counted, nameList } from '../terminal/format.js';
 import { EXIT, errorLine, type Line, type Report, warningLine } from '../terminal/terminal.js';
 import { readRollout, reasonLines, type Subject, WHO_COUNTS } from './rollout.js';
@@ -21,7 +20,7 @@ interface Tally {
 export async function withRollout(
   context: Context,
   client: Client,
-  targets: Target[],
+  targets: { kind: Subject['kind']; record: { id: string } }[],
   { wait, timeout }: WaitOptions,
   release: Report,
 ): Promise<Report> {

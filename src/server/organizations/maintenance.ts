@@ -1,10 +1,11 @@
 // What is done directly on the database, never over HTTP. All of it is safe while the server runs.
+import { SkillcueError } from '../../core/errors.js';
 import { keyInput, type Organization } from '../../protocol/access.js';
 import { write } from '../audit/change.js';
 import { type DatabaseLocation, withDatabase } from '../db/database.js';
 import { exclusively } from '../db/transactions.js';
 import { createKey } from '../keys/keys.js';
-import { quote, quoteAll, Refusal, validate } from '../refusal.js';
+import { quote, quoteAll, validate } from '../refusal.js';
 import { type AdminAccess, addOrganization, operator, selectOrganizations } from './organizations.js';
 
 export function listOrganizations(location: DatabaseLocation): Promise<Organization[]> {
@@ -37,5 +38,5 @@ function choose(all: Organization[], wanted: string | undefined): Organization {
   const problem =
     wanted === undefined ? 'Name the organization' : `No single organization is ${quote(wanted)}`;
   const known = quoteAll(all.map(({ name }) => name)) || 'none';
-  throw new Refusal('organization_not_found', `${problem}. This registry has: ${known}.`);
+  throw new SkillcueError('organization_not_found', `${problem}. This registry has: ${known}.`);
 }
