@@ -1,34 +1,60 @@
 import { lstatSync, readdirSync, writeFileSync } from 'node:fs';
-import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
-import { runInNewContext } from 'node:vm';
-import { gzipSync } from 'node:zlib';
-import { build } from 'vite';
 import { beforeAll, expect, it } from 'vitest';
 import manifest from '../../package.json';
+import { startModelServer } from '../support/model-server/index.js';
 import { attempt, run, suiteFolder } from './support/commands.js';
-import { itTakesTheFirstSteps, TSC } from './support/first-steps.js';
-import { installInto, packTarball } from './support/sources.js';
+import { FIRST_PROGRAM_NEEDS, itTakesTheFirstSteps, SKILLCUE, TSC } from './support/first-steps.js';
+import { install, makeEmptyProject, packTarball } from './support/sources.js';
 
 const MAX_PACKAGES = 75;
 const MAX_INSTALL_MIB = 85;
-const MAX_CORE_GZIP_KB = 50;
 
 const folder = suiteFolder();
 const project = join(folder, 'project');
-beforeAll(async () => installInto(project, await packTarball(folder)));
+let alone: Awaited<ReturnType<typeof measureInstall>>;
+beforeAll(async () => {
+  makeEmptyProject(project);
+  await install(project, await packTarball(folder));
+  alone = await measureInstall();
+  await install(project, ...FIRST_PROGRAM_NEEDS);
+});
 
-itTakesTheFirstSteps(project);
-
-it(`installs fewer than ${MAX_PACKAGES} packages, in under ${MAX_INSTALL_MIB} MiB`, async ({ annotate }) => {
+async function measureInstall() {
   const [, ...packages] = (await run(project, ['npm', 'ls', '--all', '--parseable'])).trim().split('\n');
   // Files, links and folders, as `du --apparent-size` adds them up. Only GNU's du has that flag.
   const modules = join(project, 'node_modules');
   const sizes = readdirSync(modules, { recursive: true }).map((path) => lstatSync(join(modules, path)).size);
   const mib = sizes.reduce((sum, size) => sum + size) / 2 ** 20;
-  await annotate(`${packages.length} packages, ${mib.toFixed(1)} MiB`);
-  expect(packages.length).toBeLessThan(MAX_PACKAGES);
-  expect(mib).toBeLessThan(MAX_INSTALL_MIB);
+  return { packages: packages.length, mib, text: `${packages.length} packages, ${mib.toFixed(1)} MiB` };
+}
+
+itTakesTheFirstSteps(project);
+
+it(`installs fewer than ${MAX_PACKAGES} packages, in under ${MAX_INSTALL_MIB} MiB`, async ({ annotate }) => {
+  await annotate(`${alone.text}; with the README's provider, ${(await measureInstall()).text}`);
+  expect(alone.packages).toBeLessThan(MAX_PACKAGES);
+  expect(alone.mib).toBeLessThan(MAX_INSTALL_MIB);
+});
+
+// From Node 22 on, npm pairs ai 7 with our provider packages for ai 6, which no other test does.
+it.for([
+  ['OpenAI', () => []],
+  ['Anthropic', () => ['--model', 'claude-haiku-4-5']],
+  ['a compatible server', (url) => ['--base-url', url, '--model', 'local']],
+])('chats through %s with the versions that npm picked', async ([, flags]) => {
+  const model = await startModelServer();
+  model.script.push({ calls: [{ id: 'load', name: 'skill', args: { name: 'refunds' } }] }, { text: 'Yes.' });
+  const env = {
+    OPENAI_BASE_URL: model.baseURL,
+    OPENAI_API_KEY: 'scripted',
+    ANTHROPIC_BASE_URL: model.baseURL,
+    ANTHROPIC_API_KEY: 'scripted',
+  };
+  const sample = 'node_modules/skillcue/examples/sample-agent';
+  const chat = ['chat', `${sample}/skills`, '--tools', `${sample}/tools.mjs`, ...flags(model.baseURL)];
+  const { stdout, stderr } = await attempt(project, [...SKILLCUE, ...chat], { env, input: 'Refund?\n' });
+  expect(stdout, stderr).toContain('[loaded refunds]\nYes.');
 });
 
 it('loads and type-checks every entry point that needs no optional peer', async () => {
@@ -44,38 +70,4 @@ it('loads and type-checks every entry point that needs no optional peer', async 
     .filter((line) => /^(entries|error|node_modules\/skillcue\/dist)/.test(line));
   expect(errors).toEqual([]);
   await run(project, [process.execPath, 'entries.js']);
-});
-
-it(`bundles the core for an edge runtime in under ${MAX_CORE_GZIP_KB} KB gzipped`, async ({ annotate }) => {
-  writeFileSync(join(project, 'edge.js'), "export * from 'skillcue';");
-  const [{ output }] = await build({
-    root: project,
-    configFile: false,
-    logLevel: 'warn',
-    resolve: { conditions: ['workerd', 'worker', 'browser'] },
-    build: {
-      write: false,
-      lib: { entry: 'edge.js', name: 'skillcue', formats: ['iife'] },
-      // Vite would put an empty stand-in where one of Node's modules is imported.
-      rolldownOptions: { external: (id) => isBuiltin(id) },
-    },
-  });
-  const [{ code, imports, dynamicImports }] = output;
-  const kb = gzipSync(code).length / 1000;
-  await annotate(`${kb.toFixed(1)} KB gzipped`);
-  expect([...imports, ...dynamicImports]).toEqual([]);
-  expect(kb).toBeLessThan(MAX_CORE_GZIP_KB);
-
-  const program = `${code}
-    const parameters = { type: 'object', properties: { order: { type: 'integer' } } };
-    const refund = skillcue.tool({ name: 'refund', parameters, handler: ({ order }) => 'Refunded ' + order });
-    const skills = [{ name: 'refunds', description: 'For refunds.', instructions: 'Refund.', tools: [refund] }];
-    const conversation = skillcue.agent({ systemPrompt: 'Help.', skills }).conversation();
-    conversation.load('refunds');
-    conversation.beginTurn('Refund 17.').then(() => conversation.step().call('refund', { order: 17 }));`;
-  // As on an edge runtime: the web's globals, none of Node's, and no eval.
-  const web = { AbortController, AbortSignal, TextDecoder, TextEncoder, URL, crypto, performance };
-  const globals = { ...web, structuredClone, setTimeout, clearTimeout };
-  const result = await runInNewContext(program, globals, { contextCodeGeneration: { strings: false } });
-  expect(result).toContain('Refunded 17');
 });

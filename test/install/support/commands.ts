@@ -12,21 +12,19 @@ export const USER_ENV = Object.fromEntries(
 );
 
 /** Resolves to the status and all output, whether or not the command succeeds. */
-export function attempt(cwd: string, [command, ...args]: string[], env = {}) {
+export function attempt(cwd: string, [command, ...args]: string[], { env = {}, input = '' } = {}) {
+  const options = { cwd, env: { ...USER_ENV, ...env }, maxBuffer: Infinity };
   return new Promise<{ status: unknown; stdout: string; stderr: string }>((resolve) => {
-    execFile(
-      command,
-      args,
-      { cwd, env: { ...USER_ENV, ...env }, maxBuffer: Infinity },
-      (error, stdout, stderr) =>
-        resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
+    const child = execFile(command, args, options, (error, stdout, stderr) =>
+      resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
     );
+    child.stdin.end(input || undefined);
   });
 }
 
 /** Resolves to the standard output, and rejects with all output if the command fails. */
 export async function run(cwd: string, command: string[], env = {}): Promise<string> {
-  const { status, stdout, stderr } = await attempt(cwd, command, env);
+  const { status, stdout, stderr } = await attempt(cwd, command, { env });
   if (status !== 0) throw new Error(`${command.join(' ')} ended with ${status}:\n${stdout}${stderr}`);
   return stdout;
 }

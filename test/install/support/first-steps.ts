@@ -7,8 +7,11 @@ import { expect, it, onTestFinished } from 'vitest';
 import { startModelServer } from '../../support/model-server/index.js';
 import { ROOT, run, USER_ENV } from './commands.js';
 
+/** What the README installs beside the package. */
+export const FIRST_PROGRAM_NEEDS = ['ai', '@ai-sdk/openai'];
+
 /** `--no`: if the command were missing, npx would download a package of that name. */
-const SKILLCUE = ['npx', '--no', '--', 'skillcue'];
+export const SKILLCUE = ['npx', '--no', '--', 'skillcue'];
 
 /** The compiler and Node's types are the user's own, so they are not part of the measured install. */
 export const TSC = [

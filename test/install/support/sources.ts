@@ -27,10 +27,11 @@ export async function gitUrl(folder: string): Promise<string> {
   return `git+${pathToFileURL(repository)}`;
 }
 
-/** Makes an empty project, and installs into it as the README says. */
-export async function installInto(project: string, source: string): Promise<void> {
+export async function install(project: string, ...packages: string[]): Promise<void> {
+  await run(project, ['npm', 'install', '--engine-strict', '--no-audit', '--no-fund', ...packages]);
+}
+
+export function makeEmptyProject(project: string): void {
   mkdirSync(project);
   writeFileSync(join(project, 'package.json'), JSON.stringify({ private: true, type: 'module' }));
-  const flags = ['--engine-strict', '--no-audit', '--no-fund'];
-  await run(project, ['npm', 'install', ...flags, source, 'ai', '@ai-sdk/openai']);
 }
