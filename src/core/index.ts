@@ -6,6 +6,7 @@ export type { ConversationEvent } from './conversation/events.js';
 export type { ConversationState } from './conversation/state.js';
 export type { Step } from './conversation/step.js';
 export { SkillcueError } from './errors.js';
-export type { SearchHit } from './search/skill-index.js';
+export type { Ranker } from './search/own-ranker.js';
+export type { SearchHit } from './search/search-hit.js';
 export type { Skill, SkillFile } from './skills/skill.js';
 export { type Tool, type ToolCall, tool } from './tools/tool.js';

@@ -34,3 +34,12 @@ export function lazy<Value>(create: () => Value): () => Value {
     return made.value;
   };
 }
+
+/** Works a value out once for each key, and forgets it with the key. */
+export function remembered<Key extends object, Value>(create: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, create(key));
+    return known.get(key) as Value;
+  };
+}

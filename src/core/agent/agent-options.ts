@@ -1,3 +1,4 @@
+import type { Ranker } from '../search/own-ranker.js';
 import type { Delivery } from '../skills/catalog.js';
 import type { Skill } from '../skills/skill.js';
 import type { Variables } from '../text/variables.js';
@@ -24,8 +25,10 @@ export interface AgentOptions {
   readonly delivery?: Delivery;
   /** `'grow'` (the default) declares a skill's tools at its load; `'fixed'` declares all from the start. */
   readonly toolList?: 'grow' | 'fixed';
-  /** With a catalog over this size, `'prompt'` delivery also offers `skill_search`. Default 4,000. */
+  /** With a catalog over this size, the model gets a shortlist for each turn, and search. Default 4,000. */
   readonly catalogTokens?: number;
   /** Loads a skill before the model is called, when the user's words clearly call for it. Default `false`. */
   readonly preload?: boolean;
+  /** Your own ranking, such as by embeddings, for search, shortlists and preloading. */
+  readonly ranker?: Ranker;
 }

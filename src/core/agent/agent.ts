@@ -1,7 +1,7 @@
 import { type Conversation, startConversation } from '../conversation/conversation.js';
 import type { ConversationOptions } from '../conversation/conversation-options.js';
 import { SkillcueError } from '../errors.js';
-import type { SearchHit } from '../search/skill-index.js';
+import type { SearchHit } from '../search/search-hit.js';
 import { lazy } from '../values.js';
 import type { AgentOptions } from './agent-options.js';
 import { buildDefinition } from './definition.js';

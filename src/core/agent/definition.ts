@@ -63,14 +63,14 @@ export class DefinitionBuilder {
       ...skills.flatMap((skill) => skill.ownTools),
       ...[...settings.skillTools.values()].filter((tool) => live || named.has(tool.spec.name)),
     ].sort((a, b) => byName(a.spec, b.spec));
-    const catalog = createCatalog(skills, settings.delivery);
+    const catalog = createCatalog(skills, settings.delivery, settings.catalogTokens);
     return {
       settings,
       systemPrompt,
       skills: new Map(skills.map((skill) => [skill.name, skill])),
       scopedTools: new Map(scopedTools.map((tool) => [tool.spec.name, tool])),
       catalog,
-      index: createSkillIndex(catalog.skills),
+      index: createSkillIndex(catalog.skills, settings.ranker),
     };
   }
 }

@@ -1,5 +1,6 @@
 import { SkillcueError } from '../errors.js';
 import { byName, NAME_PATTERN, NAME_RULE } from '../names.js';
+import { checkRanker, type Ranker } from '../search/own-ranker.js';
 import type { Delivery } from '../skills/catalog.js';
 import { checkVariables, type Variables } from '../text/variables.js';
 import { type CompiledTool, compileTool } from '../tools/compile-tool.js';
@@ -24,6 +25,7 @@ export interface Settings {
   readonly toolList: 'grow' | 'fixed';
   readonly catalogTokens: number;
   readonly preload: boolean;
+  readonly ranker: Ranker | undefined;
 }
 
 export function compileSettings(options: AgentOptions): Settings {
@@ -50,6 +52,7 @@ export function compileSettings(options: AgentOptions): Settings {
     toolList: choose('toolList', options.toolList, ['grow', 'fixed']),
     catalogTokens,
     preload: choose('preload', options.preload, [false, true]),
+    ranker: checkRanker(options.ranker),
   };
 }
 

@@ -2,6 +2,7 @@ import type { Definition } from '../agent/definition.js';
 import type { Call } from '../conversation/answer-call.js';
 import type { ConversationOptions } from '../conversation/conversation-options.js';
 import type { StepScope } from '../conversation/step.js';
+import type { Listing } from '../skills/catalog.js';
 import type { CompiledSkill } from '../skills/compile-skill.js';
 import type { JsonSchema } from '../tools/schema-types.js';
 import type { ToolSpec } from '../tools/tool.js';
@@ -16,8 +17,7 @@ export interface Offer {
   readonly options: ConversationOptions;
   /** The loaded skills that the request has room for. */
   readonly usable: readonly CompiledSkill[];
-  /** Whether it has room for the catalog's lines. */
-  readonly listed: boolean;
+  readonly listing: Listing;
   readonly fixed: boolean;
 }
 

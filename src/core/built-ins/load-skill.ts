@@ -5,7 +5,6 @@ import type { Session } from '../conversation/session.js';
 import type { StepScope } from '../conversation/step.js';
 import { SkillcueError } from '../errors.js';
 import { closestNames } from '../search/closest-names.js';
-import { catalogText } from '../skills/catalog.js';
 import { clip } from '../text/clip.js';
 import { rejected } from '../tools/results.js';
 import { type BuiltIn, nameSchema, objectSchema } from './built-in.js';
@@ -19,13 +18,15 @@ export const LOADERS = {
 export const useSkill: BuiltIn = {
   name: LOADERS.prompt.tool,
   isPossible: ({ definition }) => definition.settings.delivery === 'prompt',
-  declare({ definition: { catalog }, listed }) {
+  declare({ definition: { catalog }, listing }) {
     if (catalog.skills.length === 0) return undefined;
     const when =
       'Load a skill when a request matches it, before you answer. Its instructions and tools then stay.';
-    const names = listed ? nameSchema(catalog.skills.map(({ name }) => name)) : { type: 'string' };
+    const names = listing.isComplete
+      ? nameSchema(catalog.skills.map(({ name }) => name))
+      : { type: 'string' };
     return {
-      description: `${when}\nAvailable skills:\n${catalogText(catalog, listed)}`,
+      description: `${when}\nAvailable skills:\n${listing.text}`,
       parameters: objectSchema({ skill_name: names }, ['skill_name']),
     };
   },

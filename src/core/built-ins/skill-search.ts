@@ -1,4 +1,4 @@
-import type { SearchHit } from '../search/skill-index.js';
+import type { SearchHit } from '../search/search-hit.js';
 import { rejected } from '../tools/results.js';
 import { isFilled, isStringList } from '../values.js';
 import { type BuiltIn, objectSchema } from './built-in.js';
@@ -10,10 +10,9 @@ const MAX_HITS = 20;
 export const skillSearch: BuiltIn = {
   name: 'skill_search',
   isPossible: () => true,
-  declare({ definition: { catalog, settings }, listed }) {
+  declare({ definition: { catalog, settings }, listing }) {
     if (catalog.skills.length === 0) return undefined;
-    if (settings.delivery === 'prompt' && listed && catalog.tokens() <= settings.catalogTokens)
-      return undefined;
+    if (settings.delivery === 'prompt' && listing.isComplete) return undefined;
     return {
       description: "Search all skills' text and files. Load a skill before you act on a passage.",
       parameters: objectSchema(

@@ -1,8 +1,9 @@
 import type { CompiledSkill } from '../skills/compile-skill.js';
+import { requestKey } from '../text/request-key.js';
 import { type Candidate, type Finding, groupBy } from './finding.js';
 import { closestFirst, spread } from './neighbours.js';
 import { checkCounterExamples, checkDropped, checkExamples } from './own-examples.js';
-import { distinctRequests, exampleKeys, requestKey } from './same-request.js';
+import { distinctRequests, exampleKeys } from './same-request.js';
 import { checkTaken } from './taken-requests.js';
 import { createTrial } from './trial.js';
 
@@ -62,7 +63,10 @@ export async function checkRouting(
   const byName = new Map(shown.map((candidate) => [candidate.next.name, candidate]));
   let tried = 0;
   for (const owner of others) {
-    const requests = spread(distinctRequests(owner.examples), Math.min(EXAMPLES_OF_ONE_OTHER, effort.otherRequests - tried));
+    const requests = spread(
+      distinctRequests(owner.examples),
+      Math.min(EXAMPLES_OF_ONE_OTHER, effort.otherRequests - tried),
+    );
     tried += requests.length;
     findings.push(...(await checkTaken(owner, requests, byName, trials)));
   }
@@ -77,7 +81,9 @@ export async function checkRouting(
   ];
   const cut = parts
     .filter(([part, whole]) => part < whole)
-    .map(([part, whole, noun]) => `${part.toLocaleString('en-US')} of ${whole.toLocaleString('en-US')} ${noun}`);
+    .map(
+      ([part, whole, noun]) => `${part.toLocaleString('en-US')} of ${whole.toLocaleString('en-US')} ${noun}`,
+    );
   return {
     findings,
     examples: { tried: examples.tried, reached },
@@ -86,11 +92,21 @@ export async function checkRouting(
 }
 
 /** Divides a number of requests among the candidates, in proportion to their lists. */
-function share(candidates: readonly Candidate[], limit: number, listOf: (one: Candidate) => readonly string[]) {
-  const all = candidates.flatMap((owner) => distinctRequests(listOf(owner)).map((request) => ({ owner, request })));
+function share(
+  candidates: readonly Candidate[],
+  limit: number,
+  listOf: (one: Candidate) => readonly string[],
+) {
+  const all = candidates.flatMap((owner) =>
+    distinctRequests(listOf(owner)).map((request) => ({ owner, request })),
+  );
   const lists = new Map(candidates.map((candidate): [Candidate, string[]] => [candidate, []]));
   for (const { owner, request } of spread(all, limit)) lists.get(owner)?.push(request);
-  return { of: (one: Candidate) => lists.get(one) ?? [], tried: Math.min(limit, all.length), total: all.length };
+  return {
+    of: (one: Candidate) => lists.get(one) ?? [],
+    tried: Math.min(limit, all.length),
+    total: all.length,
+  };
 }
 
 function droppedExamples({ live, next }: Candidate): string[] {

@@ -1,4 +1,4 @@
-import { stems, words } from '../search/terms.js';
+import { stemsIn, wordsOf } from '../search/language/words.js';
 import type { CompiledSkill } from '../skills/compile-skill.js';
 import { lazy } from '../values.js';
 import type { Candidate, Finding } from './finding.js';
@@ -7,7 +7,7 @@ import type { Candidate, Finding } from './finding.js';
 const FILLER = lazy(
   () =>
     new Set(
-      stems(`about all any anything assistant converted customer description draft everything file general guide
+      stemsIn(`about all any anything assistant converted customer description draft everything file general guide
       handle help helpful here how info information instructions ipsum load lorem md misc miscellaneous needed new
       other placeholder playbook policy procedure process prompt related relevant rules skill stuff tbd test things
       todo use useful user various when`),
@@ -40,10 +40,11 @@ export function checkDescription({ live, next }: Candidate): Finding[] {
 
 function faultOf({ name, description, hostOnly }: CompiledSkill) {
   if (hostOnly) return undefined;
-  const named = new Set(stems(name));
-  const added = new Set(stems(description).filter((stem) => !named.has(stem) && !FILLER().has(stem)));
+  const named = new Set(stemsIn(name));
+  const added = new Set(stemsIn(description).filter((stem) => !named.has(stem) && !FILLER().has(stem)));
   if (added.size === 0) return 'description_vague';
-  const all = words(description);
-  const isEnglish = ENGLISH.test(description) && all.filter((word) => /^\w+$/.test(word)).length > 0.9 * all.length;
+  const all = wordsOf(description);
+  const isEnglish =
+    ENGLISH.test(description) && all.filter(({ text }) => /^\w+$/.test(text)).length > 0.9 * all.length;
   return isEnglish && !TRIGGER.test(description) ? 'description_no_trigger' : undefined;
 }

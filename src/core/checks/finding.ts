@@ -39,7 +39,10 @@ export interface Candidate {
 
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 
-export function byUrgency(a: Pick<Finding, 'severity' | 'isNew'>, b: Pick<Finding, 'severity' | 'isNew'>): number {
+export function byUrgency(
+  a: Pick<Finding, 'severity' | 'isNew'>,
+  b: Pick<Finding, 'severity' | 'isNew'>,
+): number {
   return Number(b.isNew) - Number(a.isNew) || SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 }
 

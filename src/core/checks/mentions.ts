@@ -2,10 +2,13 @@ import { RESERVED_TOOL_NAMES } from '../names.js';
 import type { CompiledSkill } from '../skills/compile-skill.js';
 
 const FENCE = /^\s*(?:```|~~~)/;
-const PATH = /(?<![\w./\\~$@{}<>*:-])(?:\.\/)?((?:[\p{L}\w-][\p{L}\w.-]{0,99}\/){0,8}[\p{L}\w-][\p{L}\w.-]{0,99}\.[A-Za-z]\w{0,4})(?![\w/*{<-]|\.\w)/gu;
-const LINK = /\]\(<?(?:\.\/)?([^\s()<>#?:{}*$]{1,300}\.[A-Za-z]\w{0,4})(?:#[^\s()]{0,200})?>?(?: "[^"]{0,200}")?\)/g;
+const PATH =
+  /(?<![\w./\\~$@{}<>*:-])(?:\.\/)?((?:[\p{L}\w-][\p{L}\w.-]{0,99}\/){0,8}[\p{L}\w-][\p{L}\w.-]{0,99}\.[A-Za-z]\w{0,4})(?![\w/*{<-]|\.\w)/gu;
+const LINK =
+  /\]\(<?(?:\.\/)?([^\s()<>#?:{}*$]{1,300}\.[A-Za-z]\w{0,4})(?:#[^\s()]{0,200})?>?(?: "[^"]{0,200}")?\)/g;
 const BUNDLE_FOLDER = /^(?:references?|scripts|assets)\//;
-const READ_VERB = /\b(?:read|open|see|consult|refer to|listed in|skill_read)(?: the)?(?: file)?[ :]+[`"'*]*$/i;
+const READ_VERB =
+  /\b(?:read|open|see|consult|refer to|listed in|skill_read)(?: the)?(?: file)?[ :]+[`"'*]*$/i;
 const WRITE_VERB = /\b(?:create|write|save|generate|output|e\.g|such as|examples?)\b[^.]*$/i;
 const DOCUMENT = /^[^A-Z]+\.(?:md|txt|csv|pdf)$/;
 
@@ -14,7 +17,8 @@ const CALL_VERB = /\b(?:call|calling|invoke)(?: the)?(?: tool)? [`*]*$/i;
 const USE_VERB = /\b(?:use|using|run|with|via) [`*]*$/i;
 const ACTION = /^(?:add|create|delete|escalate|fetch|find|get|look|lookup|send|submit|verify)_[a-z]/;
 /** These also begin the names of fields, such as `refund_amount`. */
-const ACTION_OR_FIELD = /^(?:apply|book|cancel|charge|check|issue|list|open|process|refund|reset|schedule|search|track|update)_[a-z]/;
+const ACTION_OR_FIELD =
+  /^(?:apply|book|cancel|charge|check|issue|list|open|process|refund|reset|schedule|search|track|update)_[a-z]/;
 const CONTEXT = 60;
 
 /** The lines outside code blocks, whose names belong to the code shown. */
@@ -39,9 +43,12 @@ export function missingFiles({ instructions, files }: CompiledSkill, former: Rea
   const { text } = prose(instructions);
   const mentioned = [...former].filter((path) => hasWhole(instructions, path));
   for (const [, target = ''] of text.replace(/`[^`\n]*`/g, '').matchAll(LINK)) {
-    if (!/^(?:\.\.\/|\/|www\.)|\.(?:com|org|net|io)(?:\/|$)/.test(target)) mentioned.push(target.replaceAll('%20', ' '));
+    if (!/^(?:\.\.\/|\/|www\.)|\.(?:com|org|net|io)(?:\/|$)/.test(target))
+      mentioned.push(target.replaceAll('%20', ' '));
   }
-  for (const { 1: path = '', index } of text.replace(/\[[^[\]\n]*\]\([^()\n]*\)/g, (link) => ' '.repeat(link.length)).matchAll(PATH)) {
+  for (const { 1: path = '', index } of text
+    .replace(/\[[^[\]\n]*\]\([^()\n]*\)/g, (link) => ' '.repeat(link.length))
+    .matchAll(PATH)) {
     const before = leadUp(text, index);
     const isBundled = BUNDLE_FOLDER.test(path) && !WRITE_VERB.test(before);
     const isRead = DOCUMENT.test(path) && !path.includes('/') && READ_VERB.test(before);
@@ -53,14 +60,19 @@ export function missingFiles({ instructions, files }: CompiledSkill, former: Rea
 
 function hasWhole(text: string, path: string): boolean {
   const pieces = text.split(path);
-  return pieces.slice(1).some((after, at) => !/^[\w-]/.test(after) && !/[\w-]\/?$/.test(pieces[at]?.slice(-2) ?? ''));
+  return pieces
+    .slice(1)
+    .some((after, at) => !/^[\w-]/.test(after) && !/[\w-]\/?$/.test(pieces[at]?.slice(-2) ?? ''));
 }
 
 /**
  * Tools that the text names and the skill lacks: those in `known`, and other names that are called or read
  * like an action. A name that is also a word, such as `search`, counts only where it is marked as a tool.
  */
-export function missingTools({ instructions, toolNames }: CompiledSkill, known: ReadonlySet<string>): string[] {
+export function missingTools(
+  { instructions, toolNames }: CompiledSkill,
+  known: ReadonlySet<string>,
+): string[] {
   const { text, code } = prose(instructions);
   const inCode = new Set(code.match(/\w+/g));
   const mentioned = new Set<string>();

@@ -1,25 +1,33 @@
 import { byName } from '../names.js';
-import { stems } from '../search/terms.js';
+import type { Term } from '../search/language/term.js';
+import { stemsIn } from '../search/language/words.js';
 import type { CompiledSkill } from '../skills/compile-skill.js';
 
 const EXAMPLES_READ = 20;
-const cards = new WeakMap<CompiledSkill, readonly string[]>();
+const cards = new WeakMap<CompiledSkill, readonly Term[]>();
 
-function cardOf(skill: CompiledSkill): readonly string[] {
+function cardOf(skill: CompiledSkill): readonly Term[] {
   const known = cards.get(skill);
   if (known) return known;
-  const card = [...new Set([skill.name, skill.description, ...spread(skill.examples, EXAMPLES_READ)].flatMap(stems))];
+  const card = [
+    ...new Set([skill.name, skill.description, ...spread(skill.examples, EXAMPLES_READ)].flatMap(stemsIn)),
+  ];
   cards.set(skill, card);
   return card;
 }
 
 /** `others`, with those that share the rarest words with `skills` first. Far cheaper than indexing them all. */
-export function closestFirst(others: readonly CompiledSkill[], skills: readonly CompiledSkill[]): CompiledSkill[] {
-  const wanted = new Set(skills.flatMap((skill) => [...cardOf(skill), ...skill.counterExamples.flatMap(stems)]));
+export function closestFirst(
+  others: readonly CompiledSkill[],
+  skills: readonly CompiledSkill[],
+): CompiledSkill[] {
+  const wanted = new Set(
+    skills.flatMap((skill) => [...cardOf(skill), ...skill.counterExamples.flatMap(stemsIn)]),
+  );
   const shared = others.map((skill) => ({ skill, terms: cardOf(skill).filter((term) => wanted.has(term)) }));
-  const holders = new Map<string, number>();
+  const holders = new Map<Term, number>();
   for (const { terms } of shared) for (const term of terms) holders.set(term, (holders.get(term) ?? 0) + 1);
-  const rarity = (term: string): number => Math.log(1 + others.length / (holders.get(term) ?? 1));
+  const rarity = (term: Term): number => Math.log(1 + others.length / (holders.get(term) ?? 1));
   return shared
     .map(({ skill, terms }) => ({
       skill,

@@ -1,28 +1,43 @@
+import { requestKey } from '../text/request-key.js';
 import { type Candidate, type Finding, groupBy, howMany } from './finding.js';
-import { exampleKeys, requestKey } from './same-request.js';
+import { exampleKeys } from './same-request.js';
 import { isHeavyLoss, isPlainlyLost, type Trials } from './trial.js';
 
-const goes = (first: string | undefined): string => (first ? `would go to \`${first}\`` : 'would match no skill');
+const goes = (first: string | undefined): string =>
+  first ? `would go to \`${first}\`` : 'would match no skill';
 
 /** Which of these examples of a skill would miss it, and how many would not. */
-export async function checkExamples({ live, next }: Candidate, examples: readonly string[], { before, after }: Trials) {
+export async function checkExamples(
+  { live, next }: Candidate,
+  examples: readonly string[],
+  { before, after }: Trials,
+) {
   const listed = new Set(live?.examples);
   const tried = [];
   for (const request of examples) {
-    const worked = live && listed.has(request) ? (await before(request, live)).first === live.name : undefined;
+    const worked =
+      live && listed.has(request) ? (await before(request, live)).first === live.name : undefined;
     const now = await after(request, next);
     const isPlain = now.first !== next.name && (await isPlainlyLost(request, now, after));
     tried.push({ request, worked, now, isPlain });
   }
   const missed = tried.filter(({ now }) => now.first !== next.name);
-  const isHeavy = isHeavyLoss(missed.filter(({ worked }) => worked).length, tried.filter(({ worked }) => worked).length);
+  const isHeavy = isHeavyLoss(
+    missed.filter(({ worked }) => worked).length,
+    tried.filter(({ worked }) => worked).length,
+  );
   const judged = missed.map(({ request, worked, now, isPlain }) => {
     const isClose = !now.isPreloaded && now.isClose(next.name);
     const isHarm = worked !== false && (isPlain || (worked && isHeavy));
     const severity = isHarm ? 'error' : isClose ? 'note' : 'warning';
     return { request, worked, first: now.first, severity, isShared: now.isListed } as const;
   });
-  const findings = groupBy(judged, ({ worked, first, severity, isShared }) => [worked, first, severity, isShared]).map((group): Finding => {
+  const findings = groupBy(judged, ({ worked, first, severity, isShared }) => [
+    worked,
+    first,
+    severity,
+    isShared,
+  ]).map((group): Finding => {
     const [{ worked, first, severity, isShared }] = group;
     const reason = isShared ? ', which lists the same' : severity === 'note' ? ', by a small margin' : '';
     return {
@@ -32,9 +47,11 @@ export async function checkExamples({ live, next }: Candidate, examples: readonl
       skill: next.name,
       otherSkill: first,
       message: `${howMany(group.length, 'example')} of \`${next.name}\` ${goes(first)}${reason}${worked ? ', unlike in the live version' : ''}.`,
-      advice: isShared ? 'Keep each example on one skill only.' : worked
-        ? 'Compare with the live version, and put back the words that these requests matched.'
-        : `Each example is tried as if it were not listed. Put its key words in the description, or add a second example like it.`,
+      advice: isShared
+        ? 'Keep each example on one skill only.'
+        : worked
+          ? 'Compare with the live version, and put back the words that these requests matched.'
+          : `Each example is tried as if it were not listed. Put its key words in the description, or add a second example like it.`,
       requests: group.map(({ request }) => request),
     };
   });
@@ -42,7 +59,11 @@ export async function checkExamples({ live, next }: Candidate, examples: readonl
 }
 
 /** Requests that the live version lists and gets, and this one neither lists nor gets. It may be meant. */
-export async function checkDropped({ live, next }: Candidate, dropped: readonly string[], { before, after }: Trials) {
+export async function checkDropped(
+  { live, next }: Candidate,
+  dropped: readonly string[],
+  { before, after }: Trials,
+) {
   const lost = [];
   for (const request of dropped) {
     const { first } = await after(request);
@@ -73,7 +94,13 @@ export async function checkCounterExamples(
   for (const request of counterExamples) {
     const key = requestKey(request);
     const { first, isPreloaded } = await after(request, next);
-    const kind = wanted.has(key) ? 'both' : first !== next.name ? undefined : isPreloaded ? 'preload' : 'first';
+    const kind = wanted.has(key)
+      ? 'both'
+      : first !== next.name
+        ? undefined
+        : isPreloaded
+          ? 'preload'
+          : 'first';
     if (!kind) continue;
     const was = live && listed.has(request) ? await before(request, live) : undefined;
     const hitBefore = was && was.first === live?.name && (was.isPreloaded || !isPreloaded);

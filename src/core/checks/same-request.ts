@@ -1,14 +1,5 @@
 import type { CompiledSkill } from '../skills/compile-skill.js';
-
-/** Equal for two requests that differ only in case, spacing or punctuation. */
-export function requestKey(text: string): string {
-  return (
-    text
-      .normalize('NFKC')
-      .toLowerCase()
-      .replace(/[\s\p{P}]+/gu, '') || text
-  );
-}
+import { requestKey } from '../text/request-key.js';
 
 /** The first of each request's copies. */
 export function distinctRequests(requests: readonly string[]): string[] {

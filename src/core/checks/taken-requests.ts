@@ -23,13 +23,22 @@ export async function checkTaken(
     if (!worked && !hadIt && !now.isPreloaded && !now.isListed) continue;
     const isNew = !hadIt || (now.isPreloaded && !was.isPreloaded) || (now.isListed && !was.isListed);
     const isPlain = await isPlainlyLost(request, now, after);
-    taken.push({ request, name: taker.next.name, isNew, isLost: worked || (isNew && now.isPreloaded), isPlain, isPreloaded: now.isPreloaded });
+    taken.push({
+      request,
+      name: taker.next.name,
+      isNew,
+      isLost: worked || (isNew && now.isPreloaded),
+      isPlain,
+      isPreloaded: now.isPreloaded,
+    });
   }
   const working = kept + taken.filter(({ isLost }) => isLost).length;
 
   return groupBy(taken, ({ name, isNew }) => [name, isNew]).map((group) => {
     const [{ name, isNew }] = group;
-    const isHarm = group.some(({ isPlain }) => isPlain) || isHeavyLoss(group.filter(({ isLost }) => isLost).length, working);
+    const isHarm =
+      group.some(({ isPlain }) => isPlain) ||
+      isHeavyLoss(group.filter(({ isLost }) => isLost).length, working);
     const isOldAndClose = !isNew && !group.some(({ isPreloaded }) => isPreloaded);
     return {
       code: 'takes_requests',

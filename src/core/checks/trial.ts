@@ -1,7 +1,8 @@
 import { byName } from '../names.js';
 import { createSkillIndex } from '../search/skill-index.js';
 import type { CompiledSkill } from '../skills/compile-skill.js';
-import { distinctRequests, exampleKeys, requestKey } from './same-request.js';
+import { requestKey } from '../text/request-key.js';
+import { distinctRequests, exampleKeys } from './same-request.js';
 
 /** Where a request would go. */
 export interface Landing {
@@ -17,21 +18,25 @@ export interface Landing {
 /** Ranks a request as if `heldOutOf` did not list it, so that it cannot pass by matching itself. */
 export type Trial = (request: string, heldOutOf?: CompiledSkill) => Promise<Landing>;
 
-const STRAY_SCORE = 0.05;
+const FAINT_SCORE = 0.05;
 const CLOSE_SHARE = 0.5;
 
 export function createTrial(skills: readonly CompiledSkill[]): Trial {
   // A second copy of a request would vouch for the first.
   const distinct = skills
     .filter((skill) => !skill.hostOnly)
-    .map((skill) => ({ ...skill, examples: distinctRequests(skill.examples), counterExamples: distinctRequests(skill.counterExamples) }));
+    .map((skill) => ({
+      ...skill,
+      examples: distinctRequests(skill.examples),
+      counterExamples: distinctRequests(skill.counterExamples),
+    }));
   const index = createSkillIndex(distinct.sort(byName));
   return async (request, heldOutOf) => {
     const withoutExample = heldOutOf && { skill: heldOutOf.name, text: request };
-    const { ranked, clear } = await index.rank(request, { limit: 5, withoutExample });
-    const best = ranked[0]?.score ?? 0;
-    const bar = Math.max(STRAY_SCORE, CLOSE_SHARE * best);
-    const first = clear ?? (best >= STRAY_SCORE ? ranked[0]?.skill : undefined);
+    const { ranked: all, clear } = await index.rank(request, { limit: 5, withoutExample });
+    const ranked = all.filter(({ isStray, score }) => !isStray && score >= FAINT_SCORE);
+    const bar = CLOSE_SHARE * (ranked[0]?.score ?? 0);
+    const first = clear ?? ranked[0]?.skill;
     return {
       first: first?.name,
       isListed: first !== undefined && exampleKeys(first).has(requestKey(request)),

@@ -4,7 +4,8 @@ import { innerLink } from '../inner.js';
 import { closestNames } from '../search/closest-names.js';
 import type { ConversationOptions } from './conversation-options.js';
 import type { LoadCause } from './events.js';
-import { loadSkill, preload } from './loading.js';
+import { loadSkill } from './loading.js';
+import { route } from './routing.js';
 import { Session } from './session.js';
 import type { ConversationState } from './state.js';
 import { type Step, takeStep } from './step.js';
@@ -17,7 +18,7 @@ export interface Conversation {
   readonly loaded: readonly LoadedSkill[];
   /** The handoffs taken so far; the last names the agent that has the conversation. */
   readonly handoffs: readonly string[];
-  /** Call once for each new user message. It takes up newly published versions, and preloads. */
+  /** Call once for each new user message. It takes up newly published versions, preloads and shortlists. */
   beginTurn(userText?: string): Promise<void>;
   /**
    * Prepares one model request. `history` is the texts that it will carry: a playbook that is missing
@@ -55,7 +56,7 @@ export function startConversation(root: AgentSource, options: ConversationOption
       session.isBlank = false;
       session.leavingBy = undefined;
       takeUpLatest(session);
-      await preload(session, userText);
+      await route(session, userText);
     },
     step: ({ history } = {}) => takeStep(session, history),
     load: (name) => loadForHost(session, name),

@@ -20,6 +20,8 @@ export type ConversationEvent =
     }
   /** A loaded skill is no longer on the agent. */
   | { readonly type: 'withdraw'; readonly skill: string }
+  /** The catalog is over its budget: the model is shown `listed`, and must search for the `leftOut` others. */
+  | { readonly type: 'shortlist'; readonly listed: readonly string[]; readonly leftOut: number }
   /** Any call has ended, refused ones and built-in tools included. `args` is as the model gave it. */
   | {
       readonly type: 'tool_call';

@@ -19,6 +19,7 @@ export function handOff(session: Session, name: string, reason?: string): Skillc
   // Replacing the prompt removes a layered playbook, but one that went as a message is still in view.
   for (const entry of state.loaded) if (entry.sentDigest !== undefined) retire(session, entry.name);
   state.loaded = [];
+  state.shortlist = undefined;
   state.handoffs.push(name);
   session.switchTo(target);
   session.emit({ type: 'handoff', to: name, reason });

@@ -30,12 +30,3 @@ export function loadSkill(session: Session, skill: CompiledSkill, cause: LoadCau
 export function retire({ state }: Session, name: string): void {
   if (!state.retired.some((retired) => retired.name === name)) state.retired.push({ name, told: false });
 }
-
-/** Loads the skill that the user's words clearly call for, if the agent preloads. */
-export async function preload(session: Session, userText: string): Promise<void> {
-  const { definition } = session;
-  if (!definition.settings.preload) return;
-  const skill = await definition.index.pickClearly(userText);
-  // A handoff or another turn may have come during the search.
-  if (skill && session.definition === definition) loadSkill(session, skill, 'preload');
-}

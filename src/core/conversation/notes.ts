@@ -1,6 +1,7 @@
 import type { CompiledSkill } from '../skills/compile-skill.js';
 import { findInHistory, withdrawalMessage } from '../skills/playbook.js';
 import type { Session } from './session.js';
+import { takeShortlistNote } from './shortlist.js';
 
 export type History = readonly string[] | undefined;
 
@@ -49,5 +50,5 @@ export function takeNotes(
     if (presence !== 'present') notes.push(`${heading}\n${message}`);
     markSent(session, skill);
   }
-  return notes;
+  return [...notes, ...takeShortlistNote(session, history)];
 }

@@ -5,6 +5,7 @@ import type { CompiledSkill } from '../skills/compile-skill.js';
 import { estimateTokens } from '../text/estimate-tokens.js';
 import type { ToolSpec } from '../tools/tool.js';
 import type { Session } from './session.js';
+import { listingOf } from './shortlist.js';
 
 /** What one request's instructions and tools hold. Working it out changes nothing. */
 export interface Plan {
@@ -45,6 +46,7 @@ export function planRequest(
   };
 
   const fits = (choices: Choices): boolean => {
+    if (maxTools === Infinity && maxTokens === Infinity) return true;
     const { instructions, tools } = render(session, definition, choices);
     return (
       tools.length <= maxTools && (maxTokens === Infinity || countTokens(instructions, tools) <= maxTokens)
@@ -98,9 +100,10 @@ function render(
   { usable, listed, fixed, layered }: Choices,
 ): Pick<Plan, 'instructions' | 'tools'> {
   const { settings, catalog, scopedTools } = definition;
+  const listing = listingOf(session, definition, listed);
   const sections = [
     session.fill(definition.systemPrompt, definition),
-    settings.delivery === 'result' && catalog.skills.length > 0 ? skillsBlock(catalog, listed) : '',
+    settings.delivery === 'result' && catalog.skills.length > 0 ? skillsBlock(listing) : '',
     ...layered.map((skill) => session.playbookOf(skill).layer),
   ];
   const scopedNames = new Set(fixed ? scopedTools.keys() : usable.flatMap((skill) => skill.toolNames));
@@ -109,7 +112,7 @@ function render(
     tools: [
       ...[...settings.tools.values()].map((tool) => tool.spec),
       ...[...scopedNames].flatMap((name) => scopedTools.get(name)?.spec ?? []),
-      ...offeredBuiltIns({ definition, options: session.options, usable, listed, fixed }),
+      ...offeredBuiltIns({ definition, options: session.options, usable, listing, fixed }),
     ],
   };
 }

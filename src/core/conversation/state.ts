@@ -27,6 +27,17 @@ export interface State extends ConversationState {
   readonly calls: CallRecord[];
   /** The digests of the playbooks that the latest step carried, for its calls that wait for approval. */
   lastCarried?: string[];
+  /** Set once a catalog over its budget has been ranked for the user's words. */
+  shortlist?: Shortlist;
+}
+
+interface Shortlist {
+  /** Best first. */
+  readonly names: string[];
+  /** The next step must send it as a note. */
+  isDue: boolean;
+  /** The skills whose lines have gone out in notes. */
+  described: string[];
 }
 
 export interface LoadedEntry {
@@ -90,6 +101,8 @@ const FIELD_CHECKS: Record<Exclude<keyof State, 'format'>, (value: unknown) => b
   notices: isStringList,
   placedNotes: listWith({ text: 'string', after: 'number', key: 'string', previousKey: 'string' }),
   lastCarried: (value) => value === undefined || isStringList(value),
+  shortlist: (value) =>
+    value === undefined || (isRecord(value) && isStringList(value.names) && isStringList(value.described)),
   calls: listWith({ id: 'string', tool: 'string', argsDigest: 'string' }),
 };
 

@@ -1,56 +1,69 @@
 import type { CompiledSkill } from '../skills/compile-skill.js';
-import { Postings } from './postings.js';
-import { countEach, features } from './terms.js';
+import { remembered } from '../values.js';
+import { type Bag, featuresOf } from './bags.js';
+import { paced } from './paced.js';
+import { buildPostings, createProbe, type Vector, type Vocabulary } from './postings.js';
 
-/** How close a request is to each skill's name, description and examples, from 0 to 1. */
-export type CardIndex = (query: string) => Map<CompiledSkill, number>;
+/** A card is a skill's name, description and examples. All closeness is TF-IDF cosine, from 0 to 1. */
+export interface CardIndex {
+  vectorOf(text: string): Vector;
+  /** How close the query is to each card, in the order of the skills. */
+  scores(query: Vector): Float32Array;
+  cardOf(skill: CompiledSkill): Vector;
+  /** A skill's short texts, one by one. */
+  textsOf(skill: CompiledSkill): SkillTexts;
+  /** Gives a function for the closeness of anything to this vector, which holds until the next call. */
+  closenessTo(vector: Vector): (other: Vector) => number;
+}
 
-const COUNTER_EXAMPLE_PENALTY = 0.25;
+export interface SkillTexts {
+  readonly wanted: readonly Vector[];
+  readonly unwanted: readonly Vector[];
+}
 
-/** TF-IDF cosine, which suits short texts of uneven wording. */
+/** Kept by skill, so that the index after a publish reads only the text that changed. */
+const cardBag = remembered(({ name, description, examples }: CompiledSkill) =>
+  // The name counts twice, as a title does.
+  featuresOf([nameInWords(name), nameInWords(name), description, ...examples]),
+);
+
 export async function buildCardIndex(skills: readonly CompiledSkill[]): Promise<CardIndex> {
-  const postings = new Postings();
-  for (const skill of skills)
-    await postings.add([skill.name, skill.description, ...skill.examples].flatMap(features));
-
-  const weight = (term: string, count: number): number => (1 + Math.log(count)) * postings.rarity(term);
-  const squares = skills.map(() => 0);
-  for (const term of postings.terms()) {
-    postings.visit(term, (card, count) => {
-      squares[card] = (squares[card] ?? 0) + weight(term, count) ** 2;
-    });
-  }
-
-  function unitVector(text: string): Map<string, number> {
-    const weights = [...countEach(features(text))].map(
-      ([term, count]) => [term, weight(term, count)] as const,
-    );
-    const length = Math.sqrt(weights.reduce((sum, [, value]) => sum + value ** 2, 0));
-    return new Map(weights.map(([term, value]) => [term, value / length]));
-  }
-
-  return (query) => {
-    const wanted = unitVector(query);
-    const closeness = (text: string): number =>
-      [...unitVector(text)].reduce((sum, [term, value]) => sum + value * (wanted.get(term) ?? 0), 0);
-
-    const scores = new Map<CompiledSkill, number>();
-    for (const [term, value] of wanted) {
-      postings.visit(term, (card, count) => {
-        const skill = skills[card] as CompiledSkill;
-        scores.set(
-          skill,
-          (scores.get(skill) ?? 0) + (value * weight(term, count)) / Math.sqrt(squares[card] ?? 1),
-        );
-      });
-    }
-    for (const [skill, score] of scores) {
-      if (skill.counterExamples.length === 0) continue;
-      const support = skill.examples.reduce((best, example) => Math.max(best, closeness(example)), score);
-      if (skill.counterExamples.some((text) => closeness(text) > support)) {
-        scores.set(skill, score * COUNTER_EXAMPLE_PENALTY);
-      }
-    }
-    return scores;
+  const counterExamples = await paced(
+    skills.filter((skill) => skill.counterExamples.length > 0),
+    (skill) => featuresOf(skill.counterExamples),
+  );
+  const { vocabulary, scores } = await buildPostings(
+    await paced(skills, cardBag),
+    unitVector,
+    counterExamples,
+  );
+  const vectorOf = (...texts: string[]): Vector => unitVector(featuresOf(texts), vocabulary);
+  return {
+    vectorOf,
+    scores,
+    cardOf: (skill) => unitVector(cardBag(skill), vocabulary),
+    textsOf: remembered(({ name, description, examples, counterExamples }) => ({
+      wanted: [vectorOf(nameInWords(name), description), ...examples.map((text) => vectorOf(text))],
+      unwanted: counterExamples.map((text) => vectorOf(text)),
+    })),
+    closenessTo: createProbe(vocabulary),
   };
+}
+
+function nameInWords(name: string): string {
+  return name.replace(/([a-z])([A-Z])/g, '$1 $2');
+}
+
+function unitVector(bag: Bag, vocabulary: Vocabulary): Vector {
+  const numbers = vocabulary.numbersOf(bag.terms);
+  const weights = new Float32Array(numbers.length);
+  let squares = 0;
+  for (let index = 0; index < numbers.length; index++) {
+    const weight = (bag.weights[index] as number) * vocabulary.rarity(numbers[index] as number);
+    weights[index] = weight;
+    squares += weight * weight;
+  }
+  const length = Math.sqrt(squares);
+  for (let index = 0; index < numbers.length; index++) (weights[index] as number) /= length;
+  return { numbers, weights };
 }

@@ -1,134 +1,107 @@
-import { byName } from '../names.js';
 import type { CompiledSkill } from '../skills/compile-skill.js';
 import { clip } from '../text/clip.js';
-import { lazy } from '../values.js';
-import { buildCardIndex } from './card-index.js';
-import { findPassage } from './passage.js';
-import { stems } from './terms.js';
-import { buildTextIndex, type OnSearchError, type TextIndex, type TextMatch, textOf } from './text-index.js';
-
-export interface SearchHit {
-  readonly name: string;
-  readonly description: string;
-  /** From 0 to 1. */
-  readonly score: number;
-  /** The text that matched best. */
-  readonly passage: string;
-  /** Set when the passage is from one of the skill's files. */
-  readonly file?: string;
-  /** Set when the passage is from a file or the instructions; 1-based and inclusive. */
-  readonly startLine?: number;
-  readonly endLine?: number;
-}
+import { requestKey } from '../text/request-key.js';
+import { stemsOf } from './bags.js';
+import { buildFileIndex, type FileIndex, type OnProblem } from './file-index.js';
+import { mayBeRequest } from './language/words.js';
+import { bindRanker, type Ranker } from './own-ranker.js';
+import { locate, type SearchHit } from './search-hit.js';
+import { buildWordRanker, type Scored, type WordRanker } from './word-ranker.js';
 
 interface SearchOptions {
   readonly limit: number;
   readonly names?: ReadonlySet<string>;
-  readonly onError: OnSearchError;
+  readonly onError: OnProblem;
 }
 
 export interface RankOptions {
   readonly limit: number;
   /** Ranks as if the skill lacked this example or counter-example. */
   readonly withoutExample?: { readonly skill: string; readonly text: string };
+  readonly onError?: OnProblem;
 }
 
 export interface Ranking {
   /** Best first. */
-  readonly ranked: readonly { readonly skill: CompiledSkill; readonly score: number }[];
+  readonly ranked: readonly Scored[];
   /** The one skill that the words clearly call for, if any. */
   readonly clear?: CompiledSkill;
 }
 
+/** The one way in to ranking, for search, shortlists, preloads and checks. */
 export interface SkillIndex {
+  /** Reads no files, so that a turn never waits for one. */
   rank(query: string, options: RankOptions): Promise<Ranking>;
   search(query: string, options: SearchOptions): Promise<SearchHit[]>;
-  /** The one skill that a user's words clearly call for, if any. It reads no files. */
-  pickClearly(userText: string): Promise<CompiledSkill | undefined>;
+  readonly isInUse: boolean;
+  /** Starts indexing ahead of the first request. */
+  warm(): void;
 }
 
-const MAX_QUERY_LENGTH = 2000;
-const TEXT_SHARE = 0.4;
-/** Below this, a card shares only stray pieces of words with the query. */
-const STRAY_CARD_SCORE = 0.1;
-/** A wrong preload misleads the model and a missed one costs only a step, so the bar is high. */
-const CLEAR_SCORE = 0.2;
-const CLEAR_LEAD = 2;
+export const MAX_QUERY_LENGTH = 2000;
+/** A wrong preload misleads the model and a missed one costs only a step, so the first must lead by this much. */
+const CLEAR_LEAD = 0.105;
+/** What an unrelated skill scores by chance. A small library may have no second to show it. */
+const CHANCE_SCORE = 0.06;
 
-/** Nothing is indexed, and no file is read, until the first search. */
-export function createSkillIndex(skills: readonly CompiledSkill[]): SkillIndex {
-  const cardIndex = lazy(() => buildCardIndex(skills));
-  let textIndex: Promise<TextIndex> | undefined;
+/** Nothing is indexed until the first request, and no file is read until the first search. */
+export function createSkillIndex(skills: readonly CompiledSkill[], ranker?: Ranker): SkillIndex {
+  const askOwn = ranker && bindRanker(ranker, skills);
+  let words: Promise<WordRanker> | undefined;
+  let files: Promise<FileIndex> | undefined;
+  const wordRanker = (): Promise<WordRanker> => (words ??= buildWordRanker(skills));
 
   return {
+    get isInUse() {
+      return words !== undefined;
+    },
+    warm: () => void wordRanker(),
+
+    async rank(fullQuery, { limit, withoutExample, onError = console.error }) {
+      const query = clip(fullQuery, MAX_QUERY_LENGTH);
+      const [builtIn, own] = await Promise.all([wordRanker(), askOwn?.(query, onError)]);
+      const standIn = withoutExample && without(skills, withoutExample);
+      const ranked = builtIn.best(query, { limit: Math.max(2, limit), standIn });
+      const [first, second] = ranked;
+      const isClear =
+        first && !first.isRuledOut && first.score - Math.max(CHANCE_SCORE, second?.score ?? 0) >= CLEAR_LEAD;
+      const chosen = own ? own[0] : first;
+      const isPreloaded = own?.[0]?.preload ?? (isClear && chosen?.skill === first.skill);
+      return {
+        ranked: (own ?? ranked).slice(0, limit),
+        clear: isPreloaded && mayBeRequest(query) ? chosen?.skill : undefined,
+      };
+    },
+
     async search(fullQuery, { limit, names, onError }) {
       const query = clip(fullQuery, MAX_QUERY_LENGTH);
-      textIndex ??= buildTextIndex(skills, onError);
-      const [cards, texts] = await Promise.all([cardIndex(), textIndex]);
-      const wanted = new Set(stems(query));
-      const cardScores = cards(query);
-      const matches = texts.match(wanted);
-      const weights = new Map([...wanted].map((stem) => [stem, texts.rarity(stem)]));
-
-      const ranked = [...new Set([...cardScores.keys(), ...matches.keys()])]
-        .filter((skill) => !names || names.has(skill.name))
-        .filter((skill) => matches.has(skill) || (cardScores.get(skill) ?? 0) >= STRAY_CARD_SCORE)
-        .map((skill) => ({
-          skill,
-          score:
-            (1 - TEXT_SHARE) * (cardScores.get(skill) ?? 0) + TEXT_SHARE * (matches.get(skill)?.score ?? 0),
-        }))
-        .sort((a, b) => b.score - a.score || byName(a.skill, b.skill));
-
+      files ??= buildFileIndex(skills, onError);
+      const [builtIn, matchFiles, own] = await Promise.all([wordRanker(), files, askOwn?.(query, onError)]);
+      const stems = stemsOf([query]);
+      const { scores: fileScores, paths } = matchFiles(stems);
+      const ranked =
+        own?.filter(({ skill }) => !names || names.has(skill.name)).slice(0, limit) ??
+        builtIn.best(query, { limit, names, fileScores }).filter(({ isStray }) => !isStray);
+      const wanted = new Map([...stems.terms].map((stem) => [stem, builtIn.texts.rarity(stem)]));
       return Promise.all(
-        ranked.slice(0, limit).map(async ({ skill, score }) => ({
+        ranked.map(async ({ skill, score }) => ({
           name: skill.name,
           description: skill.description,
           score,
-          ...(await locate(skill, matches.get(skill), weights, onError)),
+          ...(await locate(skill, paths.get(skill), wanted, onError)),
         })),
       );
-    },
-
-    async rank(query, { limit, withoutExample: without }) {
-      const less = (texts: readonly string[]) => texts.filter((text) => text !== without?.text);
-      const cards = without
-        ? await buildCardIndex(
-            skills.map((skill) =>
-              skill.name === without.skill
-                ? { ...skill, examples: less(skill.examples), counterExamples: less(skill.counterExamples) }
-                : skill,
-            ),
-          )
-        : await cardIndex();
-      const ranked = [...cards(query)]
-        .map(([skill, score]) => ({ skill, score }))
-        .sort((a, b) => b.score - a.score);
-      const [best, second] = ranked;
-      const isClear = best && best.score >= Math.max(CLEAR_SCORE, CLEAR_LEAD * (second?.score ?? 0));
-      return { ranked: ranked.slice(0, limit), clear: isClear ? best.skill : undefined };
-    },
-
-    async pickClearly(userText) {
-      const scores = (await cardIndex())(clip(userText, MAX_QUERY_LENGTH));
-      const [best, second] = [...scores].sort(([, a], [, b]) => b - a);
-      return best && best[1] >= Math.max(CLEAR_SCORE, CLEAR_LEAD * (second?.[1] ?? 0)) ? best[0] : undefined;
     },
   };
 }
 
-async function locate(
-  skill: CompiledSkill,
-  match: TextMatch | undefined,
-  weights: ReadonlyMap<string, number>,
-  onError: OnSearchError,
-): Promise<Pick<SearchHit, 'passage' | 'file' | 'startLine' | 'endLine'>> {
-  const inText = match && findPassage(await textOf(skill, match.file, onError), weights);
-  const onCard = findPassage([skill.description, ...skill.examples].join('\n'), weights);
-  const file = match?.file === undefined ? {} : { file: match.file };
-  if (inText && inText.weight >= (onCard?.weight ?? 0)) {
-    return { passage: inText.text, ...file, startLine: inText.startLine, endLine: inText.endLine };
-  }
-  // With no passage anywhere, it was a name that matched: the file's, if there is one.
-  return onCard ? { passage: onCard.text } : { passage: clip(skill.description, 300), ...file };
+/** Every copy goes, since a second would vouch for the first. */
+function without(
+  skills: readonly CompiledSkill[],
+  example: NonNullable<RankOptions['withoutExample']>,
+): CompiledSkill | undefined {
+  const skill = skills.find(({ name }) => name === example.skill);
+  const key = requestKey(example.text);
+  const rest = (texts: readonly string[]): string[] => texts.filter((text) => requestKey(text) !== key);
+  return skill && { ...skill, examples: rest(skill.examples), counterExamples: rest(skill.counterExamples) };
 }

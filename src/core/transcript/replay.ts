@@ -1,7 +1,8 @@
 import { LOADERS, loadStatus } from '../built-ins/load-skill.js';
 import { handOff } from '../conversation/handoff.js';
-import { loadSkill, preload, retire } from '../conversation/loading.js';
+import { loadSkill, retire } from '../conversation/loading.js';
 import { markSent, takeNotes } from '../conversation/notes.js';
+import { rankFor, route, routes } from '../conversation/routing.js';
 import type { Session } from '../conversation/session.js';
 import { currentPlan } from '../conversation/step.js';
 import { takeUpLatest } from '../conversation/versions.js';
@@ -25,10 +26,11 @@ export async function replay(session: Session, transcript: Transcript): Promise<
   takeUpLatest(session);
   session.isSilent = true;
   try {
+    await rankAhead(session, transcript);
     for (const [index, { role, text = '', results = [] }] of transcript.entries()) {
       if (role === 'assistant') continue;
-      if (role === 'user') await preload(session, text);
-      for (const result of results) replayResult(session, result, corrections);
+      if (role === 'user') await route(session, text);
+      for (const result of results) await replayResult(session, result, corrections);
       // The notes of the original request, where it had them.
       placeNotes(session, transcript, index, takeNotes(session, currentPlan(session).inMessages, undefined));
     }
@@ -38,7 +40,17 @@ export async function replay(session: Session, transcript: Transcript): Promise<
   return corrections;
 }
 
-function replayResult(session: Session, result: TranscriptResult, corrections: Corrections): void {
+/** A ranker of the user's may be remote, so it is asked for all the turns at once. It keeps its answers. */
+async function rankAhead(session: Session, transcript: Transcript): Promise<void> {
+  if (!session.definition.settings.ranker || !routes(session)) return;
+  await Promise.all(transcript.map(({ role, text = '' }) => role === 'user' && rankFor(session, text)));
+}
+
+async function replayResult(
+  session: Session,
+  result: TranscriptResult,
+  corrections: Corrections,
+): Promise<void> {
   const loaded = nameLoadedBy(result);
   if (loaded !== undefined) replayLoad(session, loaded, result, corrections);
   const target = result.tool === 'handoff_to' ? nameIn(result, 'name') : undefined;
@@ -50,6 +62,7 @@ function replayResult(session: Session, result: TranscriptResult, corrections: C
   for (const skill of byHost.map(({ name }) => session.definition.skills.get(name))) {
     if (skill) loadSkill(session, skill, 'host');
   }
+  await route(session, session.latestWords);
 }
 
 function replayLoad(

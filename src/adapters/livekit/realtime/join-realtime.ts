@@ -1,6 +1,6 @@
 import { TransformStream } from 'node:stream/web';
 import type { llm } from '@livekit/agents';
-import { preload } from '../../../core/conversation/loading.js';
+import { route } from '../../../core/conversation/routing.js';
 import type { RequestLimits } from '../../../core/conversation/session.js';
 import type { Link } from '../link.js';
 import { checkModel, takesUpdates } from './check-model.js';
@@ -48,7 +48,7 @@ function follow(link: Link, provider: llm.RealtimeSession, limits: RequestLimits
   provider.on(
     'input_audio_transcription_completed',
     ({ transcript, isFinal }: llm.InputTranscriptionCompleted) => {
-      if (isFinal) preload(session, transcript).catch(report);
+      if (isFinal) route(session, transcript).catch(report);
     },
   );
   provider.on('generation_created', (generation: llm.GenerationCreatedEvent) => {

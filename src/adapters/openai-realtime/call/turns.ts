@@ -1,6 +1,6 @@
 import type { Definition } from '../../../core/agent/definition.js';
 import type { Conversation } from '../../../core/conversation/conversation.js';
-import { preload } from '../../../core/conversation/loading.js';
+import { route, routes } from '../../../core/conversation/routing.js';
 import type { Session } from '../../../core/conversation/session.js';
 import { takeUpLatest } from '../../../core/conversation/versions.js';
 
@@ -42,9 +42,9 @@ export class Turns {
     this.#due = [this.#due, text].filter(Boolean).join('\n');
   }
 
-  /** Words whose response may be under way: they can preload a skill, but versions must hold still. */
+  /** Words whose response may be under way: they can preload and shortlist, but versions must hold still. */
   overhear(text: string): void {
-    if (text !== '' && this.#session.definition.settings.preload) this.#waitFor(preload(this.#session, text));
+    if (text !== '' && routes(this.#session)) this.#waitFor(route(this.#session, text));
   }
 
   /** Returns true if a turn began. */

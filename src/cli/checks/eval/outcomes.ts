@@ -1,8 +1,8 @@
-import { requestKey } from '../../../core/checks/same-request.js';
 import { byName } from '../../../core/names.js';
 import { createSkillIndex, type RankOptions } from '../../../core/search/skill-index.js';
 import { createCatalog } from '../../../core/skills/catalog.js';
 import { compileSkill } from '../../../core/skills/compile-skill.js';
+import { requestKey } from '../../../core/text/request-key.js';
 import type { Draw } from './draws.js';
 import type { LabelledRequest } from './read-requests.js';
 
