@@ -20,7 +20,7 @@ export interface Route {
   /** The JSON answer. A 200 without one answers bytes. */
   readonly response?: z.ZodType;
   /** The media type of those bytes, such as `text/event-stream`. Default: `application/octet-stream`. */
-  readonly responseType?: string;
+  readonly responseType?: string | readonly string[];
   /** Machines call it on a timer, so a success is logged at the debug level. If it needs no key, it has no rate limit. */
   readonly routine?: true;
   /** The answer has an `ETag`. */

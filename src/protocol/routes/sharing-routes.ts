@@ -42,7 +42,7 @@ export const sharingRoutes = {
     summary: "The agent's published skills over MCP's Streamable HTTP, by id or name",
     rawBody: 'application/json',
     maxBodyBytes: SHARING_LIMITS.mcpBodyBytes,
-    responseType: 'application/json',
+    responseType: ['application/json', 'text/event-stream'],
   },
   publicIndex: {
     method: 'GET',

@@ -13,10 +13,10 @@ export function describeApi(routes: readonly Route[]): Record<string, unknown> {
   };
 }
 
-function bytes(type: string) {
-  return {
-    [type]: { schema: type.startsWith('text/') ? z.string() : z.string().meta({ format: 'binary' }) },
-  };
+function bytes(types: string | readonly string[]) {
+  const schemaOf = (type: string) =>
+    type.startsWith('text/') ? z.string() : z.string().meta({ format: 'binary' });
+  return Object.fromEntries([types].flat().map((type) => [type, { schema: schemaOf(type) }]));
 }
 
 function describeRoute(route: Route): RouteConfig {
