@@ -6,17 +6,21 @@ import { sql } from 'kysely';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { backUp } from '../../src/server/backup/back-up.js';
 import { checkBackup, restore } from '../../src/server/backup/restore.js';
-import { describeTables, EPHEMERAL_TABLES } from '../../src/server/backup/tables.js';
+import { describeTables } from '../../src/server/backup/tables.js';
 import { type DatabaseLocation, withDatabase } from '../../src/server/db/database.js';
 import { SCHEMA_VERSION } from '../../src/server/db/migrations.js';
 import { startRegistry } from '../support/registry.js';
+import { goodRequests } from './every-route/good-requests.js';
+import { startWorld } from './every-route/world.js';
 import { all, failure, publishedAgent, publishedSkill, publishText, skill, useRegistry } from './helpers.js';
 
 const registry = useRegistry();
 const inDir = (name: string) => join(registry.dir, name);
 const ODD_TEXT = 'é😀 \u2028\u2029 \r\n \\n "quoted" \ufeff 007';
 const TABLES = describeTables(SCHEMA_VERSION);
-const KEPT = TABLES.filter(({ name }) => !EPHEMERAL_TABLES.includes(name));
+/** Written out apart from the backup's own list, so that leaving out one more table fails here. */
+const LEFT_OUT = ['sessions', 'workers'];
+const KEPT = TABLES.filter(({ name }) => !LEFT_OUT.includes(name));
 
 async function backup(name = 'backup') {
   await backUp(registry.database, inDir(name));
@@ -101,6 +105,43 @@ test('a row of every table goes to SQLite and back unchanged', async () => {
     instructions: ODD_TEXT,
   });
   expect((await client.skills.update(refunds.id, { instructions: 'three' })).latest.number).toBe(3);
+});
+
+test('after a move from SQLite, every route reads as it did, and a chat goes on', async () => {
+  const world = await startWorld();
+  const { adminKey, agent, call } = world;
+  const params = { id: agent.id };
+  const chat = () =>
+    call(adminKey, 'POST /v1/agents/{id}/chat', { params, body: { id: 'chat', message: 'Hi' } });
+  await chat();
+  await call(adminKey, 'PUT /v1/agents/{id}/sharing', { params, body: { public: true } });
+  await call(adminKey, 'PUT /v1/check-settings', { body: { required: true } });
+  const tomorrow = new Date(Date.now() + 86_400_000).toISOString();
+  async function readAll() {
+    const answers = {};
+    for (const { line, input } of goodRequests(world)) {
+      // A restore is a change of its own, and workers report again after it.
+      if (!/^GET (?!.*(audit|revision|snapshot|changes|events|workers)$)/.test(line)) continue;
+      const query = line.includes('usage') ? { to: tomorrow } : {};
+      const { status, text } = await call(adminKey, line, { ...input, query });
+      expect(status, line).toBe(200);
+      answers[line] = text;
+    }
+    return answers;
+  }
+  const before = await readAll();
+  await world.registry.stop();
+
+  const sqlite = { dataDir: inDir('moved') };
+  await backUp(world.registry.database, inDir('first'));
+  await restore(sqlite, inDir('first'));
+  await backUp(sqlite, inDir('second'));
+  const home = await world.registry.newDatabase();
+  const { organizations } = await restore(home, inDir('second'));
+  expect(organizations).toMatchObject([{ public_agents: [agent.name] }]);
+  await world.registry.restart(home);
+  expect(await readAll()).toEqual(before);
+  expect((await chat()).text).toContain('"turn":2');
 });
 
 test('tables of many rows, and of large ones, come back whole', async () => {

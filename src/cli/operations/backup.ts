@@ -43,7 +43,7 @@ export async function restoreBackup(
     lines: [
       `Restored the backup of ${formatTime(summary.created_at)} to ${database.name}: ${contentOf(summary)}.`,
       `Only keys that are in the backup work now. For a new admin key: ${context.suggest('keys', 'recover', '--save')}`,
-      ...summary.organizations.flatMap((organization) => keyLines(context, organization)),
+      ...summary.organizations.flatMap((organization) => accessLines(context, organization)),
     ],
   };
 }
@@ -52,13 +52,15 @@ function contentOf({ rows: { organizations = 0, versions = 0, audit_entries = 0 
   return `${counted(organizations, 'organization')}, ${counted(versions, 'version')}, ${counted(audit_entries, 'audited change')}`;
 }
 
-function keyLines(
+function accessLines(
   { suggest }: Context,
-  { name, still_revoked, has_admin_key }: RestoredOrganization,
+  { name, still_revoked, has_admin_key, public_agents }: RestoredOrganization,
 ): Line[] {
   const lines: Line[] = [];
   if (still_revoked.length > 0)
     lines.push(`In "${name}", these keys stay revoked: ${still_revoked.join(', ')}.`);
+  if (public_agents.length > 0)
+    lines.push(`In "${name}", anyone can download the skills of: ${public_agents.join(', ')}.`);
   if (!has_admin_key)
     lines.push(
       warningLine(`"${name}" has no valid admin key. Run: ${suggest('keys', 'recover', '--org', name)}`),

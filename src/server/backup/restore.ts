@@ -20,6 +20,8 @@ export interface RestoredOrganization extends Organization {
   /** The names of keys that are valid in the backup, and that stay revoked. */
   still_revoked: string[];
   has_admin_key: boolean;
+  /** Names. One that was made private after the backup is among them again. */
+  public_agents: string[];
 }
 
 export interface RestoreSummary extends BackupSummary {
@@ -91,5 +93,18 @@ async function recordRestore(
     .where('role', '=', 'admin')
     .where('revoked_at', 'is', null)
     .executeTakeFirst();
-  return { ...organization, still_revoked, has_admin_key: adminKey !== undefined };
+  const publicAgents = await db
+    .selectFrom('public_agents')
+    .innerJoin('resources as agent', 'agent.id', 'public_agents.agent_id')
+    .select('agent.name')
+    .where('agent.organization_id', '=', organization.id)
+    .where('agent.deleted_at', 'is', null)
+    .orderBy('agent.created_revision')
+    .execute();
+  return {
+    ...organization,
+    still_revoked,
+    has_admin_key: adminKey !== undefined,
+    public_agents: publicAgents.map(({ name }) => name),
+  };
 }
