@@ -1,0 +1,27 @@
+FROM node:24-slim AS build
+WORKDIR /app
+COPY package.json package-lock.json ./
+RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
+COPY tsconfig.json ./
+COPY scripts scripts
+COPY src src
+COPY console console
+RUN npm run build
+
+FROM node:24-slim
+ENV NODE_ENV=production
+WORKDIR /app
+COPY package.json package-lock.json LICENSE ./
+RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund && npm cache clean --force
+COPY examples/sample-agent examples/sample-agent
+COPY --from=build /app/dist dist
+RUN ln -s /app/dist/cli/main.js /usr/local/bin/skillcue && mkdir /data && chown node:node /data
+
+USER node
+# Without SKILLCUE_DATABASE_URL, every command keeps its SQLite database in /data/.skillcue.
+WORKDIR /data
+EXPOSE 4700
+HEALTHCHECK --interval=10s --timeout=5s --start-period=30s \
+  CMD ["node", "-e", "fetch('http://127.0.0.1:4700/readyz').then((answer) => process.exit(answer.ok ? 0 : 1))"]
+ENTRYPOINT ["skillcue"]
+CMD ["serve", "--host", "0.0.0.0"]
