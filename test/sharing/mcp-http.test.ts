@@ -90,12 +90,14 @@ describe.each(ERAS)('a client of %s', (era, mode) => {
   test("still gets skills that break the format's stricter rules", async () => {
     const { registry } = await withAgent(
       skill('long', { description: 'word '.repeat(400) }),
-      skill('nested', { metadata: { 'needs.yaml': '- jq' } }),
+      skill('nested', { metadata: { 'needs.yaml': '- jq', 'frontmatter.license': 'MIT' } }),
+      skill('wordy', { metadata: { 'frontmatter.compatibility': 'a'.repeat(501) } }),
       skill('odd--name'),
     );
     const { call, skills } = await connect(registry);
     const listed = (await skills.list()).skills;
-    expect(listed.map(({ frontmatter }) => frontmatter.name)).toEqual(['long', 'nested']);
+    expect(listed.map(({ frontmatter }) => frontmatter.name)).toEqual(['long', 'nested', 'wordy']);
+    expect(listed[1].frontmatter).toEqual({ name: 'nested', description: 'About nested.', license: 'MIT' });
     for (const entry of listed) expect((await skills.read(entry)).verified).toBe(true);
     expect((await call('skill', { name: 'odd--name' })).text).toContain('Follow odd--name.');
   });

@@ -30,6 +30,10 @@ describe.each(ERAS)('a client of %s', (era, mode) => {
       cursor = page.nextCursor;
     } while (cursor);
     expect(listed.map(({ frontmatter }) => frontmatter.name)).toEqual(names);
+    // Some clients show their model only this much of a description.
+    const { description } = (await client.listTools()).tools[0];
+    expect(description.slice(0, 2048)).toContain('skill_search');
+    expect((await call('skill_search', { query: 'skill-1100' })).text).toContain('skill-1100');
     expect((await call('skill', { name: 'skill-1100' })).text).toContain('Do it.');
   });
 

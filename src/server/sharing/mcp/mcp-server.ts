@@ -8,6 +8,10 @@ import { skillSource } from './skill-source.js';
 
 const { version } = createRequire(import.meta.url)('../../../../package.json');
 
+/** Claude Code cuts a description at 2,048 characters, so the way round that comes before the catalog. */
+const LOADER_DESCRIPTION =
+  "Load a skill's instructions. If the list below is cut short, find the skill with skill_search.";
+
 interface McpOptions {
   /** Whether the caller will announce changes to the tool list. */
   readonly announces: boolean;
@@ -32,7 +36,7 @@ export function createMcpServer(current: CurrentSkills, { announces, onError }: 
       tools: tools.map(({ name, description, parameters }) => ({
         name,
         // A tool's description is the one text that every client shows to its model.
-        description: name === LOADERS.result.tool ? `${description}\n\n${catalog}` : description,
+        description: name === LOADERS.result.tool ? `${LOADER_DESCRIPTION}\n\n${catalog}` : description,
         inputSchema: parameters as Tool['inputSchema'],
         annotations: { readOnlyHint: true, openWorldHint: false },
       })),

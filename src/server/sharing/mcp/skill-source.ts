@@ -2,6 +2,7 @@ import { type SkillSource, skillEntry } from '@modelcontextprotocol/server/ext/s
 import type { Skill } from '../../../core/skills/skill.js';
 import { decodeText, readBytes } from '../../../core/skills/skill-file.js';
 import { formatSkill } from '../../../files/format/format-skill.js';
+import { YAML_SUFFIX } from '../../../files/metadata-keys.js';
 import { SKILL_FILE } from '../../../files/tree/entries.js';
 import { digest } from '../../../protocol/digest.js';
 import { SHARING_LIMITS } from '../../../protocol/sharing.js';
@@ -41,15 +42,18 @@ export function skillSource(current: CurrentSkills): SkillSource {
   };
 }
 
-/** The extension takes only simple front matter. Rather than lose a skill, other fields give way. */
+/** The extension takes only simple front matter. Rather than lose a skill, lists and maps give way, then all else. */
 const documentOf = memoize((skill: Skill) => {
-  const describe = async (text: string) => ({
-    text,
-    entry: await skillEntry(skill.name, { [SKILL_FILE]: text }),
-  });
+  const describe = async (fields: Skill) => {
+    const text = formatSkill(fields);
+    return { text, entry: await skillEntry(skill.name, { [SKILL_FILE]: text }) };
+  };
   const whole = { ...skill, description: portableDescription(skill) };
-  const { name, description, instructions } = whole;
-  return describe(formatSkill(whole)).catch(() => describe(formatSkill({ name, description, instructions })));
+  const { name, description, instructions, metadata = {} } = whole;
+  const plain = Object.entries(metadata).filter(([key]) => !key.endsWith(YAML_SUFFIX));
+  return describe(whole)
+    .catch(() => describe({ ...whole, metadata: Object.fromEntries(plain) }))
+    .catch(() => describe({ name, description, instructions }));
 });
 
 /** Reads one file at a time, since a page of skills can hold far more than memory should. */
