@@ -4,11 +4,9 @@ import { diskTree } from './disk/disk-tree.js';
 import { toPath } from './disk/to-path.js';
 import { type LoadSkillsResult, loadTree } from './load-tree.js';
 import { failureAt, invalidSkill, type Problem } from './problem.js';
-import { isSkillFile, SKILL_FILE } from './tree/entries.js';
+import { isSkillFile, isZipName, SKILL_FILE } from './tree/entries.js';
 import { checkZipSize } from './zip/zip-directory.js';
 import { openZip } from './zip/zip-tree.js';
-
-const ZIP_NAME = /\.(?:zip|skill)$/i;
 
 /**
  * Reads Agent Skills from a folder of them, one skill's folder or SKILL.md, a zip, or a zip's bytes.
@@ -33,7 +31,7 @@ async function loadPath(path: string): Promise<LoadSkillsResult> {
   const stats = await stat(path);
   if (stats.isDirectory()) return loadTree(diskTree, path);
   if (isSkillFile(basename(path))) return loadTree(diskTree, dirname(path));
-  if (!stats.isFile() || !ZIP_NAME.test(path)) {
+  if (!stats.isFile() || !isZipName(path)) {
     throw invalidSkill(`This is not a folder, a .zip or a file named ${SKILL_FILE}.`);
   }
   checkZipSize(stats.size);

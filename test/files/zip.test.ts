@@ -100,6 +100,16 @@ test('leaves out a link, and asks a skill at the top for its name', async () => 
   expect(problems).toMatchObject([{ severity: 'error', message: expect.stringContaining('Add "name') }]);
 });
 
+test('says so when the skills are in a zip one level further in', async () => {
+  const inner = { 'downloads/refunds.skill': zipOf(REFUNDS) };
+  for (const source of [zipOf(inner), folderWith(inner)]) {
+    expect((await loadSkills(source)).problems).toMatchObject([
+      { path: expect.stringContaining('refunds.skill'), message: expect.stringContaining('is not opened') },
+    ]);
+  }
+  expect((await loadSkills(zipOf({ ...inner, ...REFUNDS }))).problems).toEqual([]);
+});
+
 describe('a zip is refused whole', () => {
   const plus = (files) => zipOf({ ...REFUNDS, ...files });
   const manyFolders = Array.from({ length: 1700 }, (_, n) => [`${n}/${'d/'.repeat(30)}f`, '']);

@@ -71,6 +71,7 @@ test('a bad zip, too many skills or too low a role saves nothing', async () => {
   const many = Array.from({ length: 2001 }, (_, n) => [`s${n}/SKILL.md`, skillText(`s${n}`)]);
   for (const zip of [
     Buffer.of(),
+    zipOf({ 'README.md': 'No skill.' }),
     zipOf({ ...good, 'a/../../x': '' }),
     zipOf(Object.fromEntries(many), { level: 0 }),
   ]) {
@@ -79,6 +80,14 @@ test('a bad zip, too many skills or too low a role saves nothing', async () => {
       code: 'invalid_archive',
     });
   }
+  await expect(editor.sharing.importZip(zipOf({ 'inner.zip': zipOf(good) }))).rejects.toThrow(
+    /inner.zip.*not opened/,
+  );
+  const body = new FormData();
+  body.set('file', new Blob([zipOf(good)]));
+  const headers = { authorization: `Bearer ${registry.adminKey}` };
+  const form = await fetch(`${registry.url}/v1/zip-imports`, { method: 'POST', headers, body });
+  expect(await form.json()).toMatchObject({ status: 422, detail: expect.stringContaining('not a form') });
   await expect(editor.sharing.importZip(zipOf(good), { publish: true })).rejects.toMatchObject({
     status: 403,
   });

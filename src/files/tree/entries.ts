@@ -12,6 +12,8 @@ const SECRET =
 
 export const isSkillFile = (name: string): boolean => name.toLowerCase() === SKILL_FILE.toLowerCase();
 
+export const isZipName = (name: string): boolean => /\.(?:zip|skill)$/i.test(name);
+
 export const isLitter = (name: string): boolean => LITTER.test(name) || name.startsWith(STAGING_PREFIX);
 
 export const isSecret = (name: string): boolean => SECRET.test(name);

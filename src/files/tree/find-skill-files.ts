@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { FOLDER_LIMITS } from '../folder-limits.js';
 import { count, type Problem, unreadable } from '../problem.js';
-import { isLitter, isSkillFile, SKILL_FILE } from './entries.js';
+import { isLitter, isSkillFile, isZipName, SKILL_FILE } from './entries.js';
 import type { FileTree, TreeEntry } from './file-tree.js';
 import { adviceOnMisnamed } from './misnamed-skill.js';
 
@@ -15,6 +15,7 @@ export async function findSkillFiles(tree: FileTree, root: string, problems: Pro
   const visited = new Set<string>();
   const files: string[] = [];
   const linkedFiles: string[] = [];
+  const zips: string[] = [];
   // Links wait until the real folders are done, so that a skill is reported where it really lives.
   const starts: Place[] = [{ path: root, depth: 0 }];
 
@@ -48,6 +49,7 @@ export async function findSkillFiles(tree: FileTree, root: string, problems: Pro
   }
 
   async function checkName({ path, depth }: Place): Promise<void> {
+    if (isZipName(path)) zips.push(path);
     const advice = await adviceOnMisnamed(tree, path, depth);
     if (advice) problems.push({ severity: 'warning', path, message: `Not loaded: ${advice}.` });
   }
@@ -60,6 +62,12 @@ export async function findSkillFiles(tree: FileTree, root: string, problems: Pro
   const distinct: string[] = [];
   for (const file of [...files, ...linkedFiles]) {
     if (await isNew(file).catch(reportFailure(file))) distinct.push(file);
+  }
+  // Beside skills, a zip is most likely a copy of them or something else.
+  for (const path of distinct.length === 0 ? zips : []) {
+    const message =
+      'Not loaded: a zip inside a folder or a zip is not opened. Give the zip itself, or unpack it.';
+    problems.push({ severity: 'warning', path, message });
   }
   return distinct.sort();
 }

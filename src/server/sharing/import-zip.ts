@@ -4,6 +4,7 @@ import { SkillcueError } from '../../core/errors.js';
 import { SKILL_LIMITS } from '../../core/skills/skill-limits.js';
 import { type FolderSkill, loadTree } from '../../files/load-tree.js';
 import type { Problem } from '../../files/problem.js';
+import { SKILL_FILE } from '../../files/tree/entries.js';
 import { openZip } from '../../files/zip/zip-tree.js';
 import { findBases } from '../../protocol/export-bases.js';
 import { API_LIMITS } from '../../protocol/limits.js';
@@ -16,7 +17,7 @@ import {
 } from '../../protocol/sharing.js';
 import { type ImportInput, importBody } from '../../protocol/skills.js';
 import { write } from '../audit/change.js';
-import { invalidField, Refusal, validate } from '../refusal.js';
+import { invalidField, quote, Refusal, validate } from '../refusal.js';
 import { requireRole, type Scope } from '../scope.js';
 import { importSkill } from '../skills/import-skill.js';
 import { publishMany } from '../skills/publish-many.js';
@@ -69,6 +70,12 @@ async function readZip(bytes: Uint8Array) {
     const found: Problem[] = [];
     const tree = await openZip(bytes, '.', found);
     const { skills, problems } = await loadTree(tree, '.', found);
+    // As with "skillcue import", the wrong file must not pass for a success.
+    if (skills.length === 0 && problems.every(({ severity }) => severity !== 'error')) {
+      const hint = problems.find(({ path }) => path !== '.');
+      const why = hint ? ` ${quote(hint.path)}: ${hint.message}` : '';
+      throw new Refusal('invalid_archive', `No ${SKILL_FILE} was found.${why}`);
+    }
     if (skills.length > SHARING_LIMITS.skillsPerZip) {
       const detail = `The zip holds ${skills.length} skills; the limit is ${SHARING_LIMITS.skillsPerZip}. Split it, or use "skillcue import".`;
       throw new Refusal('invalid_archive', detail);

@@ -1,5 +1,6 @@
 import { sharingRoutes } from '../../protocol/routes/sharing-routes.js';
 import type { Router } from '../http/router.js';
+import { Refusal } from '../refusal.js';
 import type { Services } from '../services.js';
 import { AgentContents } from '../sync/agent-content.js';
 import { getResource } from '../versioning/resources.js';
@@ -9,7 +10,10 @@ import { setPublic, viewSharing } from './public/visibility.js';
 const loadPublicSkills = () => import('./public/public-skills.js');
 
 export function mountSharing(router: Router, { db, logger }: Services): void {
-  router.handle(sharingRoutes.importZip, async ({ caller, bytes, query }) => {
+  router.handle(sharingRoutes.importZip, async ({ caller, bytes, query, request }) => {
+    if (/^multipart\//i.test(request.headers.get('content-type') ?? '')) {
+      throw new Refusal('invalid_archive', 'Send the zip itself as the body, not a form that holds it.');
+    }
     const { importZip } = await import('./import-zip.js');
     return importZip({ db, caller }, bytes, query);
   });
