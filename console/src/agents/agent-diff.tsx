@@ -63,7 +63,7 @@ function SkillsLine({ kind, ids, nameOf }: SkillsLineProps) {
   if (ids.length === 0) return null;
   const rest = ids.length > NAMED ? [count(ids.length - NAMED, 'other')] : [];
   return (
-    <div className={`diff-line ${kind}`}>
+    <div className={`diff-line skills-line ${kind}`}>
       <span className="diff-sign">{kind === 'added' ? '+' : '−'}</span>
       <span>
         {count(ids.length, 'skill')} {kind}: {formatList([...ids.slice(0, NAMED).map(nameOf), ...rest])}

@@ -75,6 +75,16 @@ function AgentEditor({
   if (!Tab && tab !== 'workers' && tab !== 'history') return <NotFound />;
 
   const base = `/agents/${id}`;
+  /** Tools stay as they are, since only an admin changes them. */
+  function editFrom(version: AgentVersion) {
+    for (const field of ['system_prompt', 'skills', 'model', 'preload'] as const)
+      saving.draft.set(field, version[field]);
+    saving.draft.set(
+      'prompt_blocks',
+      version.prompt_blocks.map(({ block_id }) => ({ block_id })),
+    );
+    navigate(base);
+  }
   const attached = saving.values.skills.length;
   const tabs = [
     { href: base, label: 'Prompt' },
@@ -126,6 +136,7 @@ function AgentEditor({
           record={agent}
           compare={(before, after) => <AgentDiff before={before} after={after} />}
           onActivate={(version) => setRelease({ version })}
+          onEdit={saving.canEdit && !saving.isChanged ? editFrom : undefined}
         />
       )}
       {release && (

@@ -47,7 +47,7 @@ export function Ranking({ words, preview, focus }: RankingProps) {
                 ))}
                 {missed && (
                   <Match {...missed} about="The skill that you came from." keeper={keeper}>
-                    <Badge tone="warning">Not among the best matches</Badge>
+                    <Badge tone="warning">Low match</Badge>
                   </Match>
                 )}
               </ol>
@@ -82,7 +82,9 @@ function Match({ id, name, about, keeper, children }: MatchProps) {
     <li>
       <div className="match-text">
         <div className="row">
-          <Link href={`/skills/${id}`}>{name}</Link>
+          <Link className="truncate" href={`/skills/${id}`}>
+            {name}
+          </Link>
           {children}
         </div>
         <p className="muted small truncate" title={about}>

@@ -28,6 +28,8 @@ interface HistoryProps<Version> {
   record: Versioned;
   compare(before: Version | null, after: Version): ReactNode;
   onActivate(version: Version): void;
+  /** Puts the version's text into the editor. Absent while that would overwrite unsaved text. */
+  onEdit: ((version: Version) => void) | undefined;
 }
 
 /** Every version, and the changes between any two. */
@@ -52,7 +54,7 @@ export function History<Version extends AnswerOf<VersionedRoutes['version']>>(pr
 function Versions<Version extends VersionHead>(
   props: HistoryProps<Version> & { rows: (VersionHead & VersionFate)[]; more: ReactNode },
 ) {
-  const { routes, record, compare, onActivate, rows, more } = props;
+  const { routes, record, compare, onActivate, onEdit, rows, more } = props;
   const canActivate = useCan(routes.activate);
   const [path] = useLocation();
   const numbers = rows.map(({ number }) => String(number));
@@ -98,9 +100,12 @@ function Versions<Version extends VersionHead>(
             Changes from {select('From version', from, [...numbers, NOTHING], setFrom)} to{' '}
             {select('To version', to, numbers, setTo)}
           </div>
-          {canActivate && chosen && chosen.id !== record.active?.id && (
-            <Button onClick={() => onActivate(chosen)}>Make v{to} active…</Button>
-          )}
+          <div className="row">
+            {onEdit && chosen && <Button onClick={() => onEdit(chosen)}>Edit from v{to}</Button>}
+            {canActivate && chosen && chosen.id !== record.active?.id && (
+              <Button onClick={() => onActivate(chosen)}>Make v{to} active…</Button>
+            )}
+          </div>
         </div>
         <Loaded query={{ ...after, data: chosen }}>
           {(newer) =>

@@ -57,6 +57,11 @@ function BlockEditor({
     },
   );
   const base = `/agents/blocks/${block?.id}`;
+  function editFrom({ name, content }: PromptBlockVersion) {
+    saving.draft.set('name', name);
+    saving.draft.set('content', content);
+    navigate(base);
+  }
   const tabs = [
     { href: base, label: 'Text' },
     { href: `${base}/history`, label: 'History' },
@@ -83,6 +88,7 @@ function BlockEditor({
           record={block}
           compare={(before, after) => <BlockDiff before={before} after={after} />}
           onActivate={(version) => setRelease({ version })}
+          onEdit={saving.canEdit && !saving.isChanged ? editFrom : undefined}
         />
       ) : (
         <div className="split">

@@ -57,8 +57,8 @@ export function SettingsTab({ agent, saving }: TabProps) {
 function modelHint(models: Models | undefined): string {
   const ready = models?.providers.filter(({ configured }) => configured).map(({ name }) => name) ?? [];
   return [
-    'For hosted chat, as provider/model. Your own code chooses its own.',
-    ready.length > 0 && `This registry has ${formatList(ready)}.`,
+    'For hosted chat, as provider/model. Workers choose theirs in code.',
+    ready.length > 0 && `Providers set up here: ${formatList(ready)}.`,
     models?.default_model && `Leave it empty for ${models.default_model}.`,
   ]
     .filter(Boolean)

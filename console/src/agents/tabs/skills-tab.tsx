@@ -33,7 +33,10 @@ export function SkillsTab({ saving: { values, saved, draft, canEdit } }: TabProp
       return terms.every((term) => text.includes(term));
     });
   }, [library.query.rows, words]);
-  const missing = library.isComplete && !words ? [...stored].filter((id) => !library.byId.has(id)) : [];
+  const missing =
+    library.isComplete && !words
+      ? [...new Set([...stored, ...attached])].filter((id) => !library.byId.has(id))
+      : [];
   // A row that was unticked stays until the save, so that it can be ticked again.
   const ids = [...missing, ...matching.map(({ id }) => id)].filter(
     (id) => show === 'all' || attached.has(id) || stored.has(id),
