@@ -155,6 +155,17 @@ describe('who runs what', () => {
     expect((await rollout()).live).toBe(12);
   });
 
+  test('a report that is lost is sent again before the next heartbeat', async () => {
+    const proxy = await startProxy(registry.url);
+    const { sync } = await worker('web', [], { url: proxy.url, heartbeatMs: 60_000 });
+    proxy.intercept = ({ method }, response) => method === 'PUT' && response.writeHead(502).end();
+    await publishText(admin, refunds.id, 'Rule 2.');
+    await sync();
+    expect((await admin.workers.list()).live).toBe(0);
+    proxy.intercept = () => false;
+    await eventually(async () => expect((await admin.workers.list()).live).toBe(1));
+  });
+
   test('one that falls silent stops counting, and counts again when it is back', async () => {
     const proxy = await startProxy(registry.url);
     await worker('web', [], { url: proxy.url, heartbeatMs: 300 });

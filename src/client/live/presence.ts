@@ -7,6 +7,7 @@ import { sharedRuns } from '../../protocol/shared-runs.js';
 import { type SkillProblem, WORKER_LIMITS, type WorkerReport } from '../../protocol/workers.js';
 import type { Transport } from '../api/transport.js';
 import { RegistryError } from '../registry-error.js';
+import { retryDelayMs } from './backoff.js';
 import type { Bundle } from './bundle.js';
 
 /** Reports are not worth a long wait at start-up or shutdown. */
@@ -22,6 +23,7 @@ export class Presence {
   #state: Omit<WorkerReport, keyof Identity> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #sending: Promise<void> | undefined;
+  #failures = 0;
   #isDue = false;
   #isSilent = false;
   #hasComplained = false;
@@ -80,8 +82,12 @@ export class Presence {
         ...this.#call(),
         body: { ...this.identity, ...this.#state },
       });
+      this.#failures = 0;
     } catch (error) {
       if (!(error instanceof RegistryError)) return;
+      // Someone may be waiting to hear that a publish is live, so a lost report does not wait for a heartbeat.
+      if ((error.status ?? 500) >= 500 && !this.#isDue)
+        this.#sendIn(Math.min(retryDelayMs(++this.#failures), this.identity.heartbeat_ms));
       // A reader's key may follow an agent, but is no worker.
       if (error.code === 'forbidden') this.stop();
       // An outage is the follower's to report.

@@ -3,7 +3,7 @@ import { amend, type Manifest, manifestOf } from '../../protocol/manifest.js';
 import type { PromptBlockVersion } from '../../protocol/prompt-blocks.js';
 import type { AgentHead, Position, SkillEntry } from '../../protocol/sync.js';
 import { blockIds, loadDraft, skillIds, unlockedAgentTools } from '../agents/drafts.js';
-import { activeContent, pinBlocks } from '../agents/publish-agent.js';
+import { type AgentContent, activeContent, pinBlocks } from '../agents/publish-agent.js';
 import { type Resource, ROWS_PER_STATEMENT } from '../db/tables.js';
 import { quote, Refusal } from '../refusal.js';
 import type { Scope } from '../scope.js';
@@ -44,6 +44,9 @@ export async function readView(
   const { revision, stamp } = await readRevision(scope);
   if (base?.stamp === stamp) return base;
   const agent = await findAgent(scope, idOrName);
+  // What the caller sent, since a reader must not learn an unpublished agent's name.
+  if (stage !== 'draft' && !agent.active_version_id)
+    throw new Refusal('agent_not_published', `The agent ${quote(idOrName)} has never been published.`);
   const touched =
     base?.head.agent_id === agent.id
       ? await targetsSince(scope, base, revision, { saves: stage !== 'published' })
@@ -116,9 +119,7 @@ async function findAgent(scope: Scope, idOrName: string): Promise<Resource> {
 async function readListing(scope: Scope, agent: Resource, stage: Stage): Promise<Listing> {
   const active = await activeContent(scope, agent);
   const draft = stage === 'draft' ? await loadDraft(scope, agent) : undefined;
-  const content = draft ? (await pinBlocks(scope, draft, active)).content : active;
-  if (!content)
-    throw new Refusal('agent_not_published', `The agent ${quote(agent.name)} has never been published.`);
+  const content = draft ? (await pinBlocks(scope, draft, active)).content : (active as AgentContent);
 
   const parts = [content.system_prompt];
   for (const pin of content.prompt_blocks) {
