@@ -47,7 +47,7 @@ export function createProgram(terminal: Terminal, args: readonly string[]): Comm
   addWorkerCommands(program, run);
   addAccessCommands(program.commandsGroup('Access:'), run);
   addOperationCommands(program.commandsGroup('Operations:'), run);
-  program.helpCommand(true);
+  program.commandsGroup('Help:').helpCommand(true);
   // `rollback refunds --version 2` must fail, not print our version and pass for a success.
   const namesCommand = program.commands.some((command) => args.includes(command.name()));
   return namesCommand ? program : program.version(version);

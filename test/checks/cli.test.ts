@@ -52,7 +52,7 @@ describe('check', () => {
   });
 
   it('checks a folder or a saved version against what is live, and sets the gate', async () => {
-    const { cli, admin, refundsId } = await shop();
+    const { cli, admin, as, refundsId } = await shop();
     const fails = { code: 1, stderr: expect.stringContaining('now takes 3 requests from `cancellations`') };
     cli.write(folder([{ ...refunds, ...greedy }]));
     expect(await cli.run('check skills --agent support')).toMatchObject(fails);
@@ -63,6 +63,8 @@ describe('check', () => {
       stdout: expect.stringContaining('cannot be published'),
     });
     expect(await cli.json('check --skill refunds --at 1')).toMatchObject({ ok: true, version: 1 });
+    expectRefusal(await cli.run('publish refunds --force'), /checks failed.*check --skill refunds"/);
+    expectRefusal(await cli.run('gate off', await as('editor')), /^error: This needs the admin role/);
     expectRefusal(await cli.run('check'), /either a folder/, 2);
     expectRefusal(await cli.run('check refunds'), /no folder refunds.*check --skill refunds/);
   });
@@ -165,6 +167,25 @@ describe('eval', () => {
     expect(model.requests[0].instructions).toMatch(/^Terse\./);
     const sent = JSON.stringify(model.bodies[0]);
     expect(sent).toContain(refunds.description);
+  });
+
+  it.each([
+    ['gpt-5.4-mini', 'OPENAI'],
+    ['claude-haiku-4-5', 'ANTHROPIC'],
+  ])("lets %s search a registry agent's text before it loads", async (id, provider) => {
+    const [{ cli }, model] = [await shop(), await startModelServer()];
+    cli.write({ 'one.jsonl': jsonl(REQUESTS.slice(0, 1)) });
+    model.script.push(
+      { calls: [{ id: 'a', name: 'skill_search', args: { query: 'refund within days' } }] },
+      { calls: [{ id: 'b', name: 'skill', args: { name: 'refunds' } }] },
+    );
+    const env = { [`${provider}_API_KEY`]: 'scripted', [`${provider}_BASE_URL`]: model.baseURL };
+    expect(await cli.json(`eval one.jsonl --agent support --model ${id}`, env)).toMatchObject({
+      figures: { 'model-recall': { percent: 100 } },
+      spent: { calls: 2 },
+    });
+    expect(model.requests[0].instructions).toContain('Be kind.');
+    expect(model.requests[1].results.a).toContain(refunds.instructions);
   });
 
   it('names a missing file, and arguments in the wrong order', async () => {

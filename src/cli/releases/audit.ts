@@ -1,9 +1,9 @@
-import { z } from 'zod';
 import { type AuditEntry, paginate } from '../../client/index.js';
 import { auditQuery } from '../../protocol/audit.js';
 import { queryInteger } from '../../protocol/fields.js';
 import type { Context } from '../command.js';
 import { connect } from '../local/connect.js';
+import { usageError } from '../terminal/failure.js';
 import { excerpt, formatTime, table } from '../terminal/format.js';
 import { checkOption } from '../terminal/option-values.js';
 import type { Report } from '../terminal/terminal.js';
@@ -34,7 +34,7 @@ export async function audit(
     target: checkOption(shape.target, target, 'The name'),
     action: checkOption(shape.action, options.action, '--action'),
     actor: checkOption(shape.actor, options.actor, '--actor'),
-    since: checkOption(z.preprocess(agoAsTime, shape.since), options.since, '--since'),
+    since: options.since && sinceTime(options.since),
   };
   const limit = checkOption(queryInteger(1, MAX_ENTRIES), options.limit, '--limit');
   const client = connect(context);
@@ -58,11 +58,12 @@ export async function audit(
   };
 }
 
-function agoAsTime(since: unknown): unknown {
-  const [, count, unit] = /^(\d{1,4})([mhd])$/.exec(String(since)) ?? [];
-  return count
-    ? new Date(Date.now() - Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS]).toISOString()
-    : since;
+function sinceTime(since: string): string {
+  const [, count, unit] = /^(\d{1,4})([mhd])$/.exec(since) ?? [];
+  if (count)
+    return new Date(Date.now() - Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS]).toISOString();
+  if (auditQuery.shape.since.safeParse(since).success) return since;
+  throw usageError('--since must be like 30m, 12h, 7d, 2026-03-01 or 2026-03-01T17:00:00+01:00.');
 }
 
 function rowOf(entry: AuditEntry): string[] {

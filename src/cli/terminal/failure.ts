@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander';
+import type { RegistryError } from '../../client/index.js';
 import { SkillcueError } from '../../core/errors.js';
 import { reasonOf } from '../../files/problem.js';
 import { type Context, suggester } from '../command.js';
@@ -15,7 +16,7 @@ export interface Failure {
 type Suggest = Context['suggest'];
 
 /** What the registry's refusals mean at the command line. An import's conflicts get theirs from `import`. */
-const ADVICE: Record<string, (suggest: Suggest) => string> = {
+const ADVICE: Record<string, (suggest: Suggest, facts: Partial<RegistryError>) => string> = {
   invalid_key: () => 'Check SKILLCUE_API_KEY.',
   registry_unreachable: (suggest) => `Is "${suggest('serve')}" running there?`,
   not_found: listAdvice,
@@ -25,7 +26,8 @@ const ADVICE: Record<string, (suggest: Suggest) => string> = {
   removed_from_agent: forceAdvice,
   still_referenced: forceAdvice,
   tools_missing: forceAdvice,
-  checks_failed: (suggest) => `"${suggest('check', '--skill', 'NAME')}" shows the details.`,
+  checks_failed: (suggest, { findings }) =>
+    `"${suggest('check', '--skill', findings?.[0]?.skill ?? 'NAME')}" shows the details.`,
   tool_not_granted: (suggest) => `The command is "${suggest('grant', 'SKILL', 'TOOL')}".`,
   no_earlier_version: (suggest) =>
     `"${suggest('show', 'NAME')}" lists the versions, and "${suggest('activate', 'NAME', 'VERSION')}" makes one live.`,
@@ -45,8 +47,11 @@ export function usageError(message: string): SkillcueError {
 }
 
 export function failureOf(error: SkillcueError, suggest = suggester()): Failure {
-  const { code, message, ids, requestId } = error as SkillcueError & { ids?: string[]; requestId?: string };
-  const advice = ADVICE[code]?.(suggest);
+  const facts: SkillcueError & Partial<RegistryError> = error;
+  const { code, ids, requestId } = facts;
+  // The person typed a command, and has never seen the route.
+  const message = code === 'forbidden' ? error.message.replace(/^[A-Z]+ \/\S+/, 'This') : error.message;
+  const advice = ADVICE[code]?.(suggest, facts);
   return {
     code,
     message: advice ? `${message} ${advice}` : message,

@@ -89,7 +89,7 @@ async function assertNoError(
   const failed = new Set(findings.map(({ skill }) => skill));
   throw new Refusal(
     'checks_failed',
-    `Nothing was published: the required checks failed. ${told.join(' ')}${more}`,
+    `The required checks failed, which stops this publish. ${told.join(' ')}${more}`,
     {
       findings,
       ids: subjects.filter(({ next }) => failed.has(next.name)).map(({ id }) => id),

@@ -33,7 +33,7 @@ export async function askModel(
       abortSignal: failed.signal,
       timeout: REQUEST_TIMEOUT_MS,
     };
-    const { steps, totalUsage } = await generateText(await withSkills(conversation, call)).catch((error) => {
+    const { steps } = await generateText(await withSkills(conversation, call)).catch((error) => {
       const { code, message } = explain(error);
       failed.abort(
         new SkillcueError(code, `${message} The run stopped at "${excerpt(outcome.query, 100)}".`),
@@ -41,8 +41,13 @@ export async function askModel(
       throw failed.signal.reason;
     });
     onAnswer();
-    const { inputTokens = 0, outputTokens = 0 } = totalUsage;
-    const spent = { calls: steps.length, input_tokens: inputTokens, output_tokens: outputTokens };
+    const total = (count: 'inputTokens' | 'outputTokens') =>
+      steps.reduce((sum, { usage }) => sum + (usage[count] ?? 0), 0);
+    const spent = {
+      calls: steps.length,
+      input_tokens: total('inputTokens'),
+      output_tokens: total('outputTokens'),
+    };
     return { ...outcome, loaded: conversation.loaded[0]?.name, spent };
   }
 
