@@ -7,13 +7,15 @@ COPY scripts scripts
 COPY src src
 COPY console console
 RUN npm run build
+# Not --omit=dev, which would also drop `ai`: hosted chat needs it, and it is a peer as well as a dev dependency.
+RUN npm pkg delete devDependencies && npm prune --ignore-scripts --no-audit --no-fund
 
 FROM node:24-slim
 ENV NODE_ENV=production
 WORKDIR /app
-COPY package.json package-lock.json LICENSE ./
-RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund && npm cache clean --force
+COPY package.json LICENSE ./
 COPY examples/sample-agent examples/sample-agent
+COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 RUN ln -s /app/dist/cli/main.js /usr/local/bin/skillcue && mkdir /data && chown node:node /data
 
