@@ -1,21 +1,16 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { delimiter, join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
 import { signInLink } from '../../src/cli/console/sign-in-link.js';
 import { startRegistry, type TestRegistry } from '../support/registry.js';
+import { chromiumOptions } from './chromium.mjs';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const WAIT_MS = 30_000;
 const NO_CHROMIUM = 'Chromium is not on PATH, and SKILLCUE_CHROMIUM is not set';
 
-const executablePath =
-  process.env.SKILLCUE_CHROMIUM ||
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((dir) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(dir, name)))
-    .find(existsSync);
+const { executablePath } = chromiumOptions;
 
 let browser: Browser;
 
@@ -27,8 +22,7 @@ export function describeConsole(name: string, suite: () => void): void {
   }
   describe.skipIf(!executablePath)(name, { timeout: 180_000 }, () => {
     beforeAll(async () => {
-      const quiet = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'];
-      browser = await chromium.launch({ executablePath, args: quiet.map((part) => `--disable-${part}`) });
+      browser = await chromium.launch(chromiumOptions);
     });
     afterAll(() => browser?.close());
     suite();

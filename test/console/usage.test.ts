@@ -42,15 +42,13 @@ describeConsole('usage', () => {
         { ...common, cause: 'model', count: 20 },
         { ...common, cause: 'preload', count: 5 },
         { ...common, tool: 'look_up_order', count: 9, failures: 2 },
-        ...topics
-          .slice(1)
-          .map((topic) => ({
-            ...common,
-            skill_id: topic.id,
-            hour: daysAgo(3),
-            cause: 'model' as const,
-            count: 1,
-          })),
+        ...topics.slice(1).map((topic) => ({
+          ...common,
+          skill_id: topic.id,
+          hour: daysAgo(3),
+          cause: 'model' as const,
+          count: 1,
+        })),
       ],
     });
 

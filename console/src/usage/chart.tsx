@@ -17,6 +17,7 @@ interface ChartProps {
 }
 
 const MARKS_IN_TIP = 4;
+const MOST_LABELS = 7;
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
 /** Stacked bars. To a keyboard and a screen reader it is a slider, whose value is one bar's numbers. */
@@ -34,6 +35,7 @@ export function Chart({ title, labels, layers, marks }: ChartProps) {
   });
   type Bar = (typeof bars)[number];
   const top = roundUp(Math.max(...bars.map(({ total }) => total)));
+  const labelEvery = Math.ceil(labels.length / MOST_LABELS);
   const current = Math.min(chosen ?? last, last);
   const bar = bars[current] as Bar;
   const spoken = [
@@ -50,7 +52,7 @@ export function Chart({ title, labels, layers, marks }: ChartProps) {
   }
   /** A flag's words need room, so of marks that are close together the newest keeps them. */
   const hasRoom = (index: number) =>
-    !marks.some((mark) => mark.index > index && mark.index - index < labels.length / 9);
+    !marks.some((mark) => mark.index > index && mark.index - index < labels.length / 5);
 
   return (
     <figure className="chart">
@@ -84,9 +86,12 @@ export function Chart({ title, labels, layers, marks }: ChartProps) {
               <i key={color} style={{ height: `${(value / top) * 100}%`, background: color }} />
             ))}
             {marks.length > 0 && (
-              <span className="chart-mark" data-side={index < labels.length / 9 ? 'right' : 'left'}>
+              <span className="chart-mark" data-side={index < labels.length / 10 ? 'right' : 'left'}>
                 {hasRoom(index) && (
-                  <span>{marks.length > 1 ? `${formatNumber(marks.length)} changes` : marks[0]?.label}</span>
+                  <span>
+                    {marks.at(-1)?.label}
+                    {marks.length > 1 && ` +${formatNumber(marks.length - 1)}`}
+                  </span>
                 )}
               </span>
             )}
@@ -114,9 +119,11 @@ export function Chart({ title, labels, layers, marks }: ChartProps) {
         )}
       </div>
       <div className="chart-times" aria-hidden>
-        <span>{labels[0]}</span>
-        <span>{labels[Math.floor(labels.length / 2)]}</span>
-        <span>{labels[last]}</span>
+        {labels.map((label, index) => (
+          <span key={label + index} data-minor={(last - index) % (2 * labelEvery) > 0}>
+            {(last - index) % labelEvery === 0 && label}
+          </span>
+        ))}
       </div>
       <figcaption className="chart-legend">
         {layers.map(({ name, color }) => (

@@ -45,12 +45,12 @@ export function OneSkill({ id, period, filter }: { id: string; period: Period; f
                       .toReversed()
                       .map((publish) => (
                         <li key={publish.time + publish.version}>
-                          <p className="grow">
-                            {describePublish(publish)}{' '}
-                            <span className="muted small">
+                          <div className="grow">
+                            <p>{describePublish(publish)}</p>
+                            <p className="muted small">
                               <Time at={publish.time} />
-                            </span>
-                          </p>
+                            </p>
+                          </div>
                         </li>
                       ))}
                   </ul>
