@@ -1,5 +1,6 @@
 import {
   keepPreviousData,
+  notifyManager,
   QueryClient,
   useInfiniteQuery,
   useMutation,
@@ -10,6 +11,9 @@ import type { Page } from '#protocol/fields';
 import { API_LIMITS } from '#protocol/limits';
 import type { AnswerOf, Route } from '#protocol/routes/route';
 import { ApiError, call, type Input } from './call';
+
+// A save's answer must reach the page in the same render as the clearing of its draft.
+notifyManager.setScheduler(queueMicrotask);
 
 export const queryClient = new QueryClient({
   defaultOptions: {
