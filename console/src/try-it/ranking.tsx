@@ -47,7 +47,7 @@ export function Ranking({ words, preview, focus }: RankingProps) {
                 ))}
                 {missed && (
                   <Match {...missed} about="The skill that you came from." keeper={keeper}>
-                    <Badge tone="warning">Low match</Badge>
+                    <Badge tone="warning">Not a top match</Badge>
                   </Match>
                 )}
               </ol>

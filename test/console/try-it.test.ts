@@ -1,0 +1,69 @@
+import type { Page } from 'playwright-core';
+import { expect, it } from 'vitest';
+import { load, never, refund, startShop } from '../chat/support.js';
+import { say } from './chatting.js';
+import { openShop } from './shop.js';
+import { click, describeConsole, expectAccessible, openConsole, see } from './support.js';
+
+const chatOf = (page: Page) => page.getByRole('log');
+
+describeConsole('Try it', () => {
+  it('ranks words with no model, shows the request, and keeps them as an example', async () => {
+    const { registry, admin, agent, id, read } = await openShop();
+    await admin.agents.updateDraft(agent.id, { preload: true });
+    await admin.skills.update(id, { instructions: 'We refund within 45 days.' });
+    const page = await openConsole(registry, '/try-it');
+    await see(page, 'No model is set up');
+    await page.getByLabel('A customer’s words').fill('I want a refund, my money back');
+    await see(page, 'refunds would preload if preloading were on');
+    await click(page, 'Unpublished');
+    await see(page, 'refunds would preload, before the model is called');
+    await see(page.getByRole('figure', { name: 'Added text' }), 'within 45 days');
+    await click(page, 'Keep as an example of refunds');
+    await see(page, 'Kept as an example of refunds');
+    await expectAccessible(page);
+    const { latest, active } = await read();
+    expect(latest.examples).toContain('I want a refund, my money back');
+    expect(active.number).toBe(1);
+  });
+
+  it('shows each load and tool call inline, for the published and the unpublished text', async () => {
+    const { registry, admin, model, skill, lastSent } = await startShop();
+    await admin.skills.update(skill.id, { instructions: 'Refund within 45 days.' });
+    const page = await openConsole(registry, '/try-it');
+    model.script.push(load(), refund(), { text: 'It is **refunded**. <img src=x>' });
+    await say(page, 'Refund order A1');
+    await see(chatOf(page), 'It is refunded. <img src=x>');
+    expect(lastSent()).toContain('within 14 days');
+    await page.reload();
+    await see(chatOf(page), 'Loaded refunds v1 · chosen by the model');
+    await chatOf(page).getByText('unlocked by refunds v1').click();
+    await see(page.getByRole('figure', { name: 'Result' }), 'R-77');
+    await expectAccessible(page);
+
+    await click(page, 'Unpublished');
+    model.script.push(load(), { text: 'You have 45 days.' });
+    await say(page, 'How long do I have?');
+    await see(chatOf(page), 'You have 45 days.');
+    await see(chatOf(page), 'Loaded refunds v2');
+    expect(lastSent()).toContain('within 45 days');
+    expect(lastSent()).not.toContain('order A1');
+  });
+
+  it("goes on after a provider's error and after Stop", async () => {
+    const { registry, model } = await startShop();
+    const page = await openConsole(registry, '/try-it', { viewport: { width: 375, height: 700 } });
+    model.script.push({ status: 400, message: 'The model is retired' });
+    await say(page, 'Hello');
+    await see(page, 'The model is retired');
+    await expectAccessible(page);
+    model.script.push({ text: 'Let me think', until: never });
+    await click(page, 'Try again');
+    await see(chatOf(page), 'Let me think');
+    await click(page, 'Stop');
+    model.script.push({ text: 'Still here.' });
+    await say(page, 'Are you there?');
+    await see(chatOf(page), 'Still here.');
+    expect(await page.getByRole('alert').count()).toBe(0);
+  });
+});
