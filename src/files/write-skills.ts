@@ -19,12 +19,12 @@ import {
   STAGING_PREFIX,
 } from './tree/entries.js';
 
-export interface WriteSkillsOptions {
+interface WriteSkillsOptions {
   /** Replace a skill's folder if it exists, sparing what loading skips, such as `.git`. Default `false`. */
   readonly overwrite?: boolean;
 }
 
-export interface WriteSkillsResult {
+interface WriteSkillsResult {
   /** Each skill's SKILL.md, in the order of the skills. */
   readonly paths: string[];
   /** A warning for each bundled file that was not written because loading would skip it. */

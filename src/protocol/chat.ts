@@ -41,7 +41,7 @@ export const chatStage = z.enum(['published', 'unpublished']);
 export type ChatStage = z.infer<typeof chatStage>;
 export const loadCause = z.enum(['model', 'preload', 'host']);
 
-export const chatId = z
+const chatId = z
   .string()
   .regex(
     /^\w[\w.:@-]{0,199}$|^-[\w.:@-]{0,199}$/,

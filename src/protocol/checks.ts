@@ -4,7 +4,7 @@ import { id, listOf, text } from './fields.js';
 import { skillInput, skillPatch } from './skills.js';
 
 export const CHECK_LIMITS = { agents: 20, changedSkills: 200, findings: 200, quotedRequests: 10 } as const;
-export const PREVIEW_LIMITS = { messageLength: 4096, ranked: 50, loaded: 20 } as const;
+const PREVIEW_LIMITS = { messageLength: 4096, ranked: 50, loaded: 20 } as const;
 
 const agentId = id.optional().describe('Check on this agent alone, whether or not it has the skill yet.');
 

@@ -46,9 +46,8 @@ export type SkillEntry = z.infer<typeof skillEntrySchema>;
 export const snapshotSchema = agentHeadSchema
   .extend({ ...positionSchema.shape, skills: z.array(skillEntrySchema) })
   .meta({ id: 'Snapshot' });
-export type Snapshot = z.infer<typeof snapshotSchema>;
 
-export const changesSchema = z.object({
+const changesSchema = z.object({
   agent: agentHeadSchema.nullable().describe('Null if it has not changed.'),
   skills: z.array(skillEntrySchema).describe('Added or changed.'),
   removed: z.array(z.string()).describe('Skill ids.'),

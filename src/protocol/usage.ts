@@ -55,7 +55,7 @@ const usageFilter = z.strictObject({
 });
 export type UsageFilter = z.infer<typeof usageFilter>;
 
-export const USAGE_GROUPS = ['skill', 'version', 'cause', 'tool', 'source'] as const;
+const USAGE_GROUPS = ['skill', 'version', 'cause', 'tool', 'source'] as const;
 export type UsageGroup = (typeof USAGE_GROUPS)[number];
 const group = `(${USAGE_GROUPS.join('|')})`;
 

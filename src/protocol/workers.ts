@@ -43,7 +43,7 @@ export const workerReport = z.strictObject({
 });
 export type WorkerReport = z.infer<typeof workerReport>;
 
-export const workerSchema = z
+const workerSchema = z
   .object({
     id: z.string(),
     name: z.string(),

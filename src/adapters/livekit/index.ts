@@ -1,1 +1,1 @@
-export { type WithSkillsOptions, withSkills } from './with-skills.js';
+export { withSkills } from './with-skills.js';

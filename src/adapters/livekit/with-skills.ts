@@ -6,7 +6,7 @@ import { joinPipeline } from './pipeline/join-pipeline.js';
 import { joinRealtime } from './realtime/join-realtime.js';
 import { ReservedNames } from './reserved-names.js';
 
-export interface WithSkillsOptions<UserData, Agent> {
+interface WithSkillsOptions<UserData, Agent> {
   /** The session that will run the agent. */
   readonly session: voice.AgentSession<UserData>;
   /** Your own agent, not yet started. It keeps its instructions, tools and hooks. Default: an empty one. */

@@ -8,7 +8,7 @@ const MAX_TOOLS = 128;
  * Notes and declarations go in at the model, the last stop. The framework's input filter comes too early:
  * what it adds is saved to the user's session, out of place, and it cannot change the tools.
  */
-export function wrapModel(line: TextLine, model: Model): Model {
+function wrapModel(line: TextLine, model: Model): Model {
   const maxTools = model instanceof OpenAIResponsesModel ? undefined : MAX_TOOLS;
   return {
     supportsPromptModelSelection: model.supportsPromptModelSelection,

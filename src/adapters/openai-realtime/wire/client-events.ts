@@ -9,7 +9,7 @@ export type ClientEvent =
   | { type: 'response.create'; event_id: string; response: ResponseParams }
   | { type: 'response.cancel'; event_id: string; response_id: string };
 
-export interface SessionUpdate {
+interface SessionUpdate {
   type: 'realtime';
   instructions?: string;
   tools?: WireTool[];
