@@ -73,6 +73,21 @@ describe.each(Object.keys(PROVIDERS))('the cached prefix on %s', (provider) => {
     expect(prefixBreaks(server.bodies)).toEqual(breaks);
   });
 
+  it.each(Object.keys(KEEPING))('holds through shortlists with %s', async (keeping) => {
+    const others = Array.from({ length: 30 }, (_, index) => ({
+      name: `store-${index}`,
+      description: `Opening hours of branch ${index}.`,
+      instructions: 'Nine to five.',
+    }));
+    const skills = [...shop().options.skills, ...others];
+    const { line, server } = await start(keeping, { skills, catalogTokens: 300, preload: false });
+    const [first] = await line.turn('A refund, please.', [calls(load('refunds')), ANSWER]);
+    expect(first.texts.at(-1)).toContain('Process a customer refund.');
+    for (const text of ['yes', 'When is branch 7 open?', 'And branch 8?']) await line.turn(text, [ANSWER]);
+    expect(everything(server.requests.at(-1)).split('Opening hours of branch 7.')).toHaveLength(2);
+    expect(prefixBreaks(server.bodies)).toEqual([]);
+  });
+
   it('breaks once at a load when the tool list grows', async () => {
     const { line, server } = await start('saved state', { toolList: 'grow' });
     await line.turn('yes', [calls(load('refunds')), calls(refund('r')), ANSWER]);

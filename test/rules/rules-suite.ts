@@ -240,6 +240,25 @@ export function describeRules(adapter: string, driver: Driver) {
       expect(throws).toBe(1);
     });
 
+    it('shortlists past the budget, from what the user has said', async () => {
+      const others = Array.from({ length: 30 }, (_, index) => ({
+        name: `store-${index}`,
+        description: `Opening hours of branch ${index}.`,
+        instructions: 'Nine to five.',
+      }));
+      const { line, runs } = await start({
+        skills: [...shop().options.skills, ...others],
+        catalogTokens: 200,
+      });
+      // Speech is transcribed after its response has begun, so the second turn is the first that all share.
+      await line.turn('A refund, please.', [ANSWER]);
+      const [first] = await line.turn('Yes.', [calls(load('refunds')), calls(refund('r')), ANSWER]);
+      expect(JSON.stringify(first)).toContain('Process a customer refund.');
+      expect(JSON.stringify(first)).not.toContain('branch 29');
+      expect(names(first)).toContain('skill_search');
+      expect(runs).toHaveLength(1);
+    });
+
     it('hands off within the turn: prompt, tools and skills are replaced', async () => {
       const { options, runs } = shop();
       const invoice = tool({ name: 'send_invoice', handler: () => 'sent' });

@@ -36,6 +36,7 @@ export async function seedSample(client: Client, sample: Sample): Promise<void> 
     name: SAMPLE_AGENT,
     system_prompt: sample.systemPrompt,
     skills,
+    preload: true,
   });
   await client.agents.publish(agent.id, { note });
 }

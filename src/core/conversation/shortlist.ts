@@ -45,6 +45,10 @@ export function takeShortlistNote(session: Session, history: History): string[] 
   return text === '' ? [] : [`${HEADING}\n${text}`];
 }
 
+export function isShortlistNote(text: string): boolean {
+  return text.includes(HEADING);
+}
+
 /** Only `use_skill`'s description may change from turn to turn; the other settings promise a stable prefix. */
 function travelsAsNote({ settings }: Definition): boolean {
   return settings.delivery === 'result' || settings.toolList === 'fixed';
@@ -52,7 +56,7 @@ function travelsAsNote({ settings }: Definition): boolean {
 
 /** The skills whose lines the model still has, from earlier notes. */
 function describedIn(session: Session, history: History): CompiledSkill[] {
-  const notes = history?.filter((text) => text.includes(HEADING));
+  const notes = history?.filter(isShortlistNote);
   return listable(session, session.state.shortlist?.described).filter(
     (skill) => notes?.some((note) => note.includes(session.definition.catalog.shortLine(skill).text)) ?? true,
   );

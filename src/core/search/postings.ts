@@ -15,7 +15,7 @@ export interface Vocabulary {
   numbersOf(terms: Int32Array): Int32Array;
   /** High for a term that few documents hold. */
   rarity(number: number): number;
-  rarityOfTerm(term: Term): number;
+  numberOf(term: Term): number;
 }
 
 /** For each term, the documents that hold it and its weight in each. */
@@ -105,7 +105,7 @@ function vocabularyOf(table: TermTable, holders: readonly number[], documentCoun
       return numbers;
     },
     rarity,
-    rarityOfTerm: (term) => rarity(table.find(term)),
+    numberOf: (term) => table.find(term),
   };
 }
 

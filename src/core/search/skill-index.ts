@@ -2,7 +2,9 @@ import type { CompiledSkill } from '../skills/compile-skill.js';
 import { clip } from '../text/clip.js';
 import { requestKey } from '../text/request-key.js';
 import { stemsOf } from './bags.js';
+import { hasClearLead } from './clear-lead.js';
 import { buildFileIndex, type FileIndex, type OnProblem } from './file-index.js';
+import { mend } from './language/mend.js';
 import { mayBeRequest } from './language/words.js';
 import { bindRanker, type Ranker } from './own-ranker.js';
 import { locate, type SearchHit } from './search-hit.js';
@@ -39,10 +41,6 @@ export interface SkillIndex {
 }
 
 export const MAX_QUERY_LENGTH = 2000;
-/** A wrong preload misleads the model and a missed one costs only a step, so the first must lead by this much. */
-const CLEAR_LEAD = 0.105;
-/** What an unrelated skill scores by chance. A small library may have no second to show it. */
-const CHANCE_SCORE = 0.06;
 
 /** Nothing is indexed until the first request, and no file is read until the first search. */
 export function createSkillIndex(skills: readonly CompiledSkill[], ranker?: Ranker): SkillIndex {
@@ -61,12 +59,11 @@ export function createSkillIndex(skills: readonly CompiledSkill[], ranker?: Rank
       const query = clip(fullQuery, MAX_QUERY_LENGTH);
       const [builtIn, own] = await Promise.all([wordRanker(), askOwn?.(query, onError)]);
       const standIn = withoutExample && without(skills, withoutExample);
-      const ranked = builtIn.best(query, { limit: Math.max(2, limit), standIn });
-      const [first, second] = ranked;
-      const isClear =
-        first && !first.isRuledOut && first.score - Math.max(CHANCE_SCORE, second?.score ?? 0) >= CLEAR_LEAD;
+      const ranked = builtIn.best(mend(query, builtIn.texts.has), { limit: Math.max(2, limit), standIn });
+      const [first] = ranked;
       const chosen = own ? own[0] : first;
-      const isPreloaded = own?.[0]?.preload ?? (isClear && chosen?.skill === first.skill);
+      const isPreloaded =
+        own?.[0]?.preload ?? (chosen?.skill === first?.skill && hasClearLead(query, ranked));
       return {
         ranked: (own ?? ranked).slice(0, limit),
         clear: isPreloaded && mayBeRequest(query) ? chosen?.skill : undefined,
@@ -77,11 +74,12 @@ export function createSkillIndex(skills: readonly CompiledSkill[], ranker?: Rank
       const query = clip(fullQuery, MAX_QUERY_LENGTH);
       files ??= buildFileIndex(skills, onError);
       const [builtIn, matchFiles, own] = await Promise.all([wordRanker(), files, askOwn?.(query, onError)]);
-      const stems = stemsOf([query]);
+      const mended = mend(query, builtIn.texts.has);
+      const stems = stemsOf([mended]);
       const { scores: fileScores, paths } = matchFiles(stems);
       const ranked =
         own?.filter(({ skill }) => !names || names.has(skill.name)).slice(0, limit) ??
-        builtIn.best(query, { limit, names, fileScores }).filter(({ isStray }) => !isStray);
+        builtIn.best(mended, { limit, names, fileScores }).filter(({ isStray }) => !isStray);
       const wanted = new Map([...stems.terms].map((stem) => [stem, builtIn.texts.rarity(stem)]));
       return Promise.all(
         ranked.map(async ({ skill, score }) => ({

@@ -11,6 +11,7 @@ export interface TextIndex {
   /** The score that a text outside the index would have. */
   scoreOf(query: Bag, text: Bag): number;
   rarity(stem: Term): number;
+  has(stem: Term): boolean;
 }
 
 /** BM25, as a share of the most that the query could score. */
@@ -41,7 +42,8 @@ export async function buildTextIndex(texts: readonly Bag[]): Promise<TextIndex> 
         0,
       );
     },
-    rarity: vocabulary.rarityOfTerm,
+    rarity: (stem) => vocabulary.rarity(vocabulary.numberOf(stem)),
+    has: (stem) => vocabulary.numberOf(stem) >= 0,
   };
 }
 

@@ -15,7 +15,7 @@ export interface Scored {
   readonly isStray?: boolean;
 }
 
-interface WordMatch extends Scored {
+export interface WordMatch extends Scored {
   /** The query is more like one of its counter-examples than like anything that calls for it. */
   readonly isRuledOut: boolean;
 }

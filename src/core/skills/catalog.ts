@@ -32,10 +32,11 @@ export function createCatalog(
   const skills = sortedSkills.filter((skill) => !skill.hostOnly);
   const quote = delivery === 'result' ? '`' : '';
   const textOf = (name: string, description: string): string => `- ${quote}${name}${quote}: ${description}`;
-  /** Stops counting past `most`, since a library may be thousands of times the budget. */
+  /** With line ends. It stops past `most`, since a library may be hundreds of times the budget. */
   const tokensUpTo = (most: number): number =>
     skills.reduce(
-      (sum, { name, description }) => (sum > most ? sum : sum + estimateTokens(textOf(name, description))),
+      (sum, { name, description }) =>
+        sum > most ? sum : sum + 1 + estimateTokens(textOf(name, description)),
       0,
     );
   return {
@@ -45,7 +46,7 @@ export function createCatalog(
     fits: lazy(() => tokensUpTo(budget) <= budget),
     shortLine: remembered(({ name, description }) => {
       const text = textOf(name, clip(description, SHORT_DESCRIPTION_LENGTH));
-      return { text, tokens: estimateTokens(text) };
+      return { text, tokens: 1 + estimateTokens(text) };
     }),
   };
 }

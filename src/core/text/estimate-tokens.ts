@@ -58,5 +58,6 @@ function tokensOfWord(word: string): number {
   }
   // English words have an odd pair now and then, and seldom end in these vowels.
   const isForeign = word.length > 4 && /[aiou]$/.test(word);
-  return Math.max(1, word.length / 6.5) + Math.max(0, unusual - 0.5) + (isForeign ? 1 : 0);
+  // Fewer capitalized words have a token of their own.
+  return Math.max(1, word.length / (word < 'a' ? 5 : 6.5)) + Math.max(0, unusual - 0.5) + (isForeign ? 1 : 0);
 }

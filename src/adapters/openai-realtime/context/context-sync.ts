@@ -1,4 +1,5 @@
 import type { Session } from '../../../core/conversation/session.js';
+import { isShortlistNote } from '../../../core/conversation/shortlist.js';
 import { findInHistory } from '../../../core/skills/playbook.js';
 import type { View } from '../call/step-seen.js';
 import type { Result } from '../call/tool-calls.js';
@@ -24,7 +25,8 @@ export class ContextSync {
   }
 
   note(text: string): NewItem {
-    return { kind: 'system', text, isPlaybook: this.#isPlaybook(text) };
+    // A shortlist is kept track of as a playbook is, so that its lines are not sent twice.
+    return { kind: 'system', text, isPlaybook: this.#isPlaybook(text) || isShortlistNote(text) };
   }
 
   /** The server refuses an output whose call it no longer has, so that result goes as a note. */

@@ -72,7 +72,7 @@ function chunkOf(slice: string): Chunk {
   return { text, words: splitWords(text).map(wordOf) };
 }
 
-function wordOf(text: string): Word {
+export function wordOf(text: string): Word {
   const base = BASE_FORMS.get(text) ?? text;
   const stem = /^[a-z]+$/.test(base) ? stemmer(base) : base;
   return {
