@@ -149,7 +149,7 @@ describe('eval', () => {
     expectRefusal(await cli.run(command), /HTTP 401.*stopped at "A refund please/);
   });
 
-  it('gives a model the prompt and the catalog, counts its calls, and doubts one that never loads', async () => {
+  it('gives a model the prompt and a catalog within the budget, counts its calls, and doubts one that never loads', async () => {
     const model = await startModelServer();
     const cli = workspace();
     const fillers = Array.from({ length: 200 }, (_, at) => ({
@@ -167,6 +167,7 @@ describe('eval', () => {
     expect(model.requests[0].instructions).toMatch(/^Terse\./);
     const sent = JSON.stringify(model.bodies[0]);
     expect(sent).toContain(refunds.description);
+    expect(fillers.filter(({ description }) => sent.includes(description)).length).toBeLessThan(50);
   });
 
   it.each([

@@ -9,6 +9,7 @@ import { hasPortableName, unportableNames } from '../../server/sharing/portable-
 import type { Context } from '../command.js';
 import { problemLines, readFolder } from '../folders/read-folder.js';
 import { connect } from '../local/connect.js';
+import { bareName } from '../releases/target.js';
 import { usageError } from '../terminal/failure.js';
 import { counted } from '../terminal/format.js';
 import { warningLine } from '../terminal/terminal.js';
@@ -28,7 +29,7 @@ export async function serveMcp(
   const onError = (error: unknown) =>
     terminal.note(warningLine(error instanceof Error ? error.message : String(error)));
   const skillsNow = agent
-    ? await agentSkills(connect(context, onError), agent)
+    ? await agentSkills(connect(context, onError), bareName('agent', agent))
     : await folderSkills(context, dir as string);
   let announced = skillsNow();
   const names = announced.filter((skill) => !hasPortableName(skill)).map(({ name }) => name);

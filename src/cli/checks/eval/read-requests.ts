@@ -67,7 +67,11 @@ function splitLabels(cell: string): string[] {
 
 /** `Order Status` is `order-status`, unless two skills differ only in that way. */
 function labelResolver(names: readonly string[]): (label: string) => string[] | undefined {
-  const fold = (name: string): string => name.toLowerCase().replace(/[\s_]+/g, '-');
+  const fold = (name: string): string =>
+    name
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/[\s_]+/g, '-');
   const exact = new Set(names);
   const folded = new Map<string, string | undefined>();
   for (const name of names) folded.set(fold(name), folded.has(fold(name)) ? undefined : name);
