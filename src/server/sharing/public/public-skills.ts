@@ -12,17 +12,21 @@ import { archiveOf } from './archive.js';
 
 const SCHEMA = 'https://schemas.agentskills.io/discovery/0.2.0/schema.json';
 
-const fileNameOf = ({ name }: Skill): string => `${name}.zip`;
+/** The `skills` CLI asks for every archive at once, so finding one must not go through them all. */
+const byFileName = memoize(
+  async (skills: readonly Skill[]) =>
+    new Map(skills.filter(hasPortableName).map((skill) => [`${skill.name}.zip`, skill])),
+);
 const digestOf = memoize(async (skill: Skill) => `sha256:${digest(await archiveOf(skill))}`);
 
 export async function publicIndex(db: Db, agentId: string): Promise<PublicIndex> {
   const skills: PublicIndex['skills'] = [];
-  for (const skill of await publicSkills(db, agentId)) {
+  for (const [fileName, skill] of await publicSkills(db, agentId)) {
     skills.push({
       name: skill.name,
       description: portableDescription(skill),
       type: 'archive',
-      url: `archives/${fileNameOf(skill)}`,
+      url: `archives/${fileName}`,
       digest: await digestOf(skill),
     });
   }
@@ -33,7 +37,7 @@ export async function publicIndex(db: Db, agentId: string): Promise<PublicIndex>
 const inUse = new WeakMap<Skill, WeakRef<Promise<Blob>>>();
 
 export async function publicArchive(db: Db, agentId: string, fileName: string): Promise<Blob> {
-  const skill = (await publicSkills(db, agentId)).find((each) => fileNameOf(each) === fileName);
+  const skill = (await publicSkills(db, agentId)).get(fileName);
   if (!skill) throw new Refusal('skill_not_found', `The index names no archive ${quote(fileName)}.`);
   let archive = inUse.get(skill)?.deref();
   if (!archive) {
@@ -45,7 +49,7 @@ export async function publicArchive(db: Db, agentId: string, fileName: string): 
 }
 
 /** A private, deleted, unpublished or unknown agent gets one answer, which tells a stranger nothing. */
-async function publicSkills(db: Db, agentId: string): Promise<Skill[]> {
+async function publicSkills(db: Db, agentId: string): Promise<ReadonlyMap<string, Skill>> {
   const absent = new Refusal('agent_not_found', 'There is no public agent at this address.');
   const row = await db
     .selectFrom('public_agents')
@@ -59,7 +63,7 @@ async function publicSkills(db: Db, agentId: string): Promise<Skill[]> {
       agentId,
       'published',
     );
-    return skills.filter(hasPortableName);
+    return byFileName(skills);
   } catch (error) {
     throw isCallersFault(error) ? absent : error;
   }
