@@ -51,6 +51,12 @@ describe('a webhook', () => {
     expect(second.headers['idempotency-key']).not.toBe(headers['idempotency-key']);
   });
 
+  it('sends the whole context only to a tool that asks for it', async () => {
+    const { call, received } = await hook((response) => response.end(), { sendContext: true });
+    await call('pay');
+    expect(received[0].json.context).toEqual({ caller: '+14155550100', userId: 'u1' });
+  });
+
   it.each([
     [500, {}, 1],
     [503, { retries: 1 }, 2],
