@@ -44,7 +44,8 @@ describeConsole("the example's page", () => {
   test.skipIf(onPostgres)('chats through useChat, survives a reload, and never holds the key', async () => {
     const shop = await startShop();
     const url = await startSite(shop);
-    const page = await openConsole({ ...shop.registry, url }, '/', { key: null });
+    // The path is from /console, and this page is at the site's root.
+    const page = await openConsole({ ...shop.registry, url }, '/..', { key: null });
     shop.model.script.push(load(), refund(), { status: 400 }, load(), refund(), {
       text: 'It is <b>done</b>.',
     });
