@@ -27,6 +27,17 @@ describeConsole('publishing', () => {
     await see(page, 'refunds v3 is published');
   });
 
+  it('shows what the checks find in unsaved text, and again when that text is up for publishing', async () => {
+    const { registry, path } = await openShop();
+    const page = await openConsole(registry, path);
+    await writeInstructions(page, 'Read references/fees.md first.');
+    const finding = 'mention references/fees.md, which is not one of its files';
+    await see(page.getByRole('complementary'), finding);
+    await click(page, 'Publish…');
+    await see(page.getByRole('dialog', { name: 'Publish refunds v2' }), finding);
+    await expectAccessible(page);
+  });
+
   it('explains an ungranted tool, then a worker that lacks it, and then who lags', async () => {
     const { registry, id, path, read } = await openShop();
     await registry.client({ workerName: 'chat-1' }).agent('support');

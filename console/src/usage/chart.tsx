@@ -88,10 +88,7 @@ export function Chart({ title, labels, layers, marks }: ChartProps) {
             {marks.length > 0 && (
               <span className="chart-mark" data-side={index < labels.length / 10 ? 'right' : 'left'}>
                 {hasRoom(index) && (
-                  <span>
-                    {marks.at(-1)?.label}
-                    {marks.length > 1 && ` +${formatNumber(marks.length - 1)}`}
-                  </span>
+                  <span>{marks.length > 1 ? `${formatNumber(marks.length)} changes` : marks[0]?.label}</span>
                 )}
               </span>
             )}

@@ -32,14 +32,23 @@ function FindingList({ findings }: { findings: Finding[] }) {
       <p>
         <span className="visually-hidden">{severity}: </span>
         {agent && <strong>On {agent}: </strong>}
-        {message}
+        <WithNames text={message} />
       </p>
       {requests.map((request) => (
         <q key={request} className="finding-request">
           {request}
         </q>
       ))}
-      <p className="muted small">{advice}</p>
+      <p className="muted small">
+        <WithNames text={advice} />
+      </p>
     </Notice>
   ));
+}
+
+/** The checks put names between backticks. Nothing else in their text is markup. */
+function WithNames({ text }: { text: string }) {
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
 }
