@@ -11,7 +11,7 @@ const openTab = (page: Page, name: string | RegExp) =>
   click(page.getByRole('navigation', { name: 'Agent' }), name, 'link');
 
 async function publish(page: Page, title: string): Promise<void> {
-  await click(page, 'Publish');
+  await click(page, /^Publish( v\d)?$/);
   await see(page, `${title} is published`);
 }
 
@@ -149,7 +149,7 @@ describeConsole('agents', () => {
     await see(page, '1 skill removed: refunds');
     await expectAccessible(page);
     await click(page, 'Roll back to v1');
-    await see(page, 'Rolled support back to v1');
+    await see(page, 'Rolled back to v1');
     expect((await admin.agents.get(agent.id)).active.number).toBe(1);
     await page.getByLabel('To version').selectOption('1');
     await click(page, 'Edit from v1');

@@ -20,7 +20,7 @@ describeConsole('conversations', () => {
     await expectAccessible(page);
     await page.goBack();
 
-    await click(page, 'Loaded refunds');
+    await click(page, 'Clear the filter: Loaded refunds');
     await page.getByLabel('No skill loaded').check();
     await page.getByText('Refund me').waitFor({ state: 'detached' });
     await click(page, 'I am <b>Ann</b>. Undo my purchase', 'link');

@@ -141,6 +141,7 @@ function AgentEditor({
       )}
       {release && (
         <ReleaseDialog
+          noun="agent"
           routes={agentRoutes}
           record={agent}
           version={release.version}

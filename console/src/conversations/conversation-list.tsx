@@ -1,12 +1,12 @@
-import { MessagesSquare, SearchX, X } from 'lucide-react';
+import { MessagesSquare, SearchX } from 'lucide-react';
 import { Link } from 'wouter';
 import type { ChatStage, ConversationSummary } from '#protocol/chat';
 import { conversationRoutes } from '#protocol/routes/chat-routes';
 import { skillRoutes } from '#protocol/routes/skill-routes';
 import { AgentSelect } from '../agents/agent-select';
 import { useApi, usePages } from '../api/queries';
-import { Badge } from '../ui/badge';
-import { Button, LinkButton } from '../ui/button';
+import { Badge, FilterChip } from '../ui/badge';
+import { LinkButton } from '../ui/button';
 import { useParam } from '../ui/hooks';
 import { Page } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
@@ -73,9 +73,7 @@ export function ConversationList() {
           <AgentSelect all="All agents" value={agent} onChange={setAgent} />
           <Segmented label="Text" value={stage} options={STAGES} onChange={setStage} />
           {skillId ? (
-            <Button icon={X} title="Clear this filter" onClick={() => setSkill('')}>
-              Loaded {skillName ?? 'one skill'}
-            </Button>
+            <FilterChip onClear={() => setSkill('')}>{`Loaded ${skillName ?? 'one skill'}`}</FilterChip>
           ) : (
             <label className="choice">
               <input

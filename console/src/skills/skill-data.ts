@@ -2,19 +2,12 @@ import { useQuery } from '@tanstack/react-query';
 import { skillRoutes } from '#protocol/routes/skill-routes';
 import { fileRoutes } from '#protocol/routes/sync-routes';
 import { call, send, urlOf } from '../api/call';
-import { keyOf, queryClient } from '../api/queries';
+import { remember } from '../versioned/record';
 import type { Skill } from './fields';
-
-/** Shows a write's answer at once, so that the next write carries its ETag. */
-export function remember(skill: Skill): Skill {
-  const queryKey = keyOf(skillRoutes.get, { id: skill.id });
-  void queryClient.cancelQueries({ queryKey, exact: true });
-  queryClient.setQueryData(queryKey, skill);
-  return skill;
-}
 
 export async function grantTools(skill: Skill, granted_tools: string[]): Promise<Skill> {
   return remember(
+    skillRoutes,
     await call(skillRoutes.grantTools, { id: skill.id, ifMatch: skill.etag, body: { granted_tools } }),
   );
 }

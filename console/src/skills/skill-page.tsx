@@ -3,22 +3,22 @@ import { useState } from 'react';
 import { useLocation } from 'wouter';
 import { skillRoutes } from '#protocol/routes/skill-routes';
 import { useAll, useApi } from '../api/queries';
-import { useCan } from '../session/identity';
-import { Badge, StatusBadge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Page } from '../ui/page';
 import { Loaded, NotFound } from '../ui/states';
 import { Tabs } from '../ui/tabs';
-import { DraftNotices } from './editor/draft-notices';
+import { POLL_MS } from '../versioned/record';
+import { SaveButtons, SaveNotices, SavingBadge } from '../versioned/saving';
 import { ExamplesTab } from './editor/examples-tab';
 import { FilesTab } from './editor/files-tab';
 import { PlaybookTab } from './editor/playbook-tab';
 import { SkillAside } from './editor/skill-aside';
 import { ToolsTab } from './editor/tools-tab';
 import { useEditor } from './editor/use-editor';
-import type { Skill } from './fields';
+import { describeField, type Skill } from './fields';
 import { HistoryTab } from './history/history-tab';
 import { PublishDialog } from './publishing/publish-dialog';
+import { Warnings } from './publishing/warnings';
 
 const EDITING_TABS = new Map([
   ['', PlaybookTab],
@@ -26,8 +26,6 @@ const EDITING_TABS = new Map([
   ['files', FilesTab],
   ['tools', ToolsTab],
 ]);
-/** So that a colleague's save shows while the user is still typing. */
-const POLL_MS = 10_000;
 
 /** Without an id, for a new skill. */
 export default function SkillPage({ id, tab = '' }: { id?: string; tab?: string }) {
@@ -51,7 +49,6 @@ function SkillEditor({
 }) {
   const editor = useEditor(skill);
   const { draft, values, canEdit } = editor;
-  const canPublish = useCan(skillRoutes.publish);
   const [isPublishing, setPublishing] = useState(false);
   const [, navigate] = useLocation();
   const agents = useAll(skillRoutes.references, { id: skill?.id }, { enabled: Boolean(skill) }).data;
@@ -80,10 +77,7 @@ function SkillEditor({
     <Page
       title={skill?.name ?? 'New skill'}
       parent={{ href: '/skills', label: 'Skills' }}
-      status={
-        skill &&
-        (canEdit && draft.isChanged ? <Badge tone="accent">Unsaved</Badge> : <StatusBadge record={skill} />)
-      }
+      status={skill && <SavingBadge saving={editor} record={skill} />}
       tabs={<Tabs label="Skill" tabs={tabs} />}
       actions={
         canEdit && (
@@ -99,29 +93,19 @@ function SkillEditor({
                 {draft.isChanged ? 'Save and try' : 'Try it'}
               </Button>
             )}
-            <Button
-              variant={skill && canPublish ? undefined : 'primary'}
-              disabled={!draft.isChanged}
-              busy={editor.isSaving}
-              aria-keyshortcuts="Control+S Meta+S"
-              onClick={() => editor.save()}
-            >
-              Save
-            </Button>
-            {skill && canPublish && (
-              <Button
-                variant="primary"
-                disabled={!skill.dirty && !draft.isChanged}
-                onClick={() => editor.save(() => setPublishing(true))}
-              >
-                Publish…
-              </Button>
-            )}
+            <SaveButtons saving={editor} record={skill} onPublish={() => setPublishing(true)} />
           </>
         )
       }
     >
-      {canEdit && <DraftNotices editor={editor} staleBecause={staleBecause} />}
+      <SaveNotices
+        saving={editor}
+        colleague={skill?.latest.created_by ?? ''}
+        version={skill?.latest.number}
+        describe={describeField}
+        staleBecause={staleBecause}
+      />
+      {canEdit && skill && <Warnings of={skill} />}
       {Tab ? (
         <div className="split">
           <div className="stack loose">

@@ -3,11 +3,11 @@ import { useLocation } from 'wouter';
 import { call } from '../api/call';
 import { keyOf, queryClient, useAction } from '../api/queries';
 import { useCan } from '../session/identity';
-import { NoteInput } from '../skills/publishing/release-form';
 import { Button } from '../ui/button';
 import { ConfirmDialog } from '../ui/dialog';
 import { toast } from '../ui/toast';
 import type { Versioned, VersionedRoutes } from './record';
+import { NoteInput } from './release-form';
 
 interface DeleteProps {
   routes: VersionedRoutes;

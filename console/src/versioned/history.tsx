@@ -1,6 +1,7 @@
 import { History as HistoryIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
+import { auditRoutes } from '#protocol/routes/audit-routes';
 import type { AnswerOf } from '#protocol/routes/route';
 import type { VersionFate, VersionHead } from '#protocol/versions';
 import { useApi, usePages } from '../api/queries';
@@ -26,6 +27,8 @@ const STANDINGS = {
 interface HistoryProps<Version> {
   routes: VersionedRoutes;
   record: Versioned;
+  /** Above the versions. */
+  status?: ReactNode;
   compare(before: Version | null, after: Version): ReactNode;
   onActivate(version: Version): void;
   /** Puts the version's text into the editor. Absent while that would overwrite unsaved text. */
@@ -54,7 +57,7 @@ export function History<Version extends AnswerOf<VersionedRoutes['version']>>(pr
 function Versions<Version extends VersionHead>(
   props: HistoryProps<Version> & { rows: (VersionHead & VersionFate)[]; more: ReactNode },
 ) {
-  const { routes, record, compare, onActivate, onEdit, rows, more } = props;
+  const { routes, record, status, compare, onActivate, onEdit, rows, more } = props;
   const canActivate = useCan(routes.activate);
   const [path] = useLocation();
   const numbers = rows.map(({ number }) => String(number));
@@ -63,6 +66,7 @@ function Versions<Version extends VersionHead>(
   const [from, setFrom] = useParam('from', previous ?? String(Number(to) - 1));
   const after = useApi(routes.version, { id: record.id, version: to });
   const before = useApi(routes.version, { id: record.id, version: from }, { enabled: from !== NOTHING });
+  const notes = useReleaseNotes(record.id);
   const chosen = after.data as Version | undefined;
 
   const select = (label: string, value: string, options: string[], onChange: (value: string) => void) => (
@@ -79,6 +83,7 @@ function Versions<Version extends VersionHead>(
     <div className="history">
       <div className="stack">
         <RollbackButton routes={routes} record={record} />
+        {status}
         <ol className="versions" aria-label="Versions">
           {rows.map((version) => (
             <li key={version.id}>
@@ -87,7 +92,7 @@ function Versions<Version extends VersionHead>(
                 href={`${path}?to=${version.number}`}
                 aria-current={String(version.number) === to}
               >
-                <VersionRow {...version} />
+                <VersionRow {...version} note={notes.get(version.number) ?? version.note} />
               </Link>
             </li>
           ))}
@@ -101,7 +106,9 @@ function Versions<Version extends VersionHead>(
             {select('To version', to, numbers, setTo)}
           </div>
           <div className="row">
-            {onEdit && chosen && <Button onClick={() => onEdit(chosen)}>Edit from v{to}</Button>}
+            {onEdit && chosen && chosen.id !== record.latest?.id && (
+              <Button onClick={() => onEdit(chosen)}>Edit from v{to}</Button>
+            )}
             {canActivate && chosen && chosen.id !== record.active?.id && (
               <Button onClick={() => onActivate(chosen)}>Make v{to} active…</Button>
             )}
@@ -121,13 +128,25 @@ function Versions<Version extends VersionHead>(
   );
 }
 
+/** By version. The note of a publish is in the audit log, since the version itself never changes. */
+function useReleaseNotes(id: string): Map<number | null, string | null> {
+  const query = { target_id: id, action: 'publish' };
+  const entries = useApi(auditRoutes.list, { query }, { enabled: useCan(auditRoutes.list) }).data?.data ?? [];
+  return new Map(
+    entries
+      .filter(({ note }) => note)
+      .toReversed()
+      .map(({ to_version, note }) => [to_version, note]),
+  );
+}
+
 function VersionRow(version: VersionHead & VersionFate) {
   const { number, standing, note, created_by, created_at, published, rolled_back } = version;
   const events = [
     // An agent's version is made by its publish.
     ['Saved', published?.at !== created_at && { by: created_by, at: created_at }],
     ['Published', published],
-    ['Rolled back', rolled_back],
+    [standing === 'recalled' ? 'Unpublished' : 'Rolled back', rolled_back],
   ] as const;
   return (
     <>

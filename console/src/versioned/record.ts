@@ -1,9 +1,10 @@
 import type { agentRoutes } from '#protocol/routes/agent-routes';
 import type { promptBlockRoutes } from '#protocol/routes/prompt-block-routes';
 import type { Route } from '#protocol/routes/route';
+import type { skillRoutes } from '#protocol/routes/skill-routes';
 import { keyOf, queryClient } from '../api/queries';
 
-export type VersionedRoutes = typeof agentRoutes | typeof promptBlockRoutes;
+export type VersionedRoutes = typeof skillRoutes | typeof agentRoutes | typeof promptBlockRoutes;
 
 /** What the pages of all versioned records rely on. */
 export interface Versioned {
@@ -11,6 +12,8 @@ export interface Versioned {
   name: string;
   etag: string;
   dirty: boolean;
+  /** An agent has a draft instead. */
+  latest?: { id: string; number: number };
   active: { id: string; number: number } | null;
   rollback_to: { number: number } | null;
 }

@@ -1,28 +1,34 @@
 import { type ReactNode, useState } from 'react';
 import { call } from '../api/call';
 import { useAction } from '../api/queries';
-import { NoteInput, Refusal } from '../skills/publishing/release-form';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Notice } from '../ui/notice';
 import { remember, type Versioned, type VersionedRoutes } from './record';
+import { NoteInput, Refusal } from './release-form';
 
 interface ReleaseProps<Saved> {
   routes: VersionedRoutes;
+  noun: string;
   record: Saved;
   /** Activates this version, instead of publishing what was saved last. */
   version?: { id: string; number: number };
-  review(record: Saved): ReactNode;
+  /** `onChanged` takes the answer to a write made from within the review. */
+  review(record: Saved, onChanged: (record: Saved) => void): ReactNode;
   outcome: ReactNode;
   onClose(): void;
 }
 
 /** A review, a publish, and then what came of it. */
 export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved>) {
-  const { routes, record: current, version, review, outcome, onClose } = props;
+  const { routes, noun, record: current, version: chosen, review, outcome, onClose } = props;
   // What goes live is what was reviewed, even if a colleague saves meanwhile.
   const [record, setRecord] = useState(current);
   const [note, setNote] = useState('');
+  const version = chosen?.id === record.latest?.id ? undefined : chosen;
+  const verb = version ? 'Activate' : 'Publish';
+  const number = (version ?? record.latest)?.number;
+  const suffix = number ? ` v${number}` : '';
   const release = useAction(async (force: boolean) => {
     const request = { id: record.id, ifMatch: record.etag };
     const body = { note: note.trim() || undefined, force };
@@ -56,7 +62,7 @@ export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved
   return (
     <Dialog
       wide
-      title={version ? `Activate ${record.name} v${version.number}` : `Publish ${record.name}`}
+      title={`${verb} ${record.name}${suffix}`}
       onClose={onClose}
       onSubmit={() => release.mutate(false)}
       actions={
@@ -65,7 +71,7 @@ export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved
             <div className="release-refusal">
               <Notice
                 tone="warning"
-                title={`Someone changed ${record.name} while you were reviewing it`}
+                title={`Someone changed this ${noun} while you were reviewing it`}
                 actions={<Button onClick={reviewAgain}>Review again</Button>}
               >
                 Nothing was published from here.
@@ -77,12 +83,12 @@ export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved
           <NoteInput value={note} onChange={setNote} />
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" variant="primary" disabled={isStale} busy={release.isPending}>
-            {version ? `Activate v${version.number}` : 'Publish'}
+            {verb + suffix}
           </Button>
         </>
       }
     >
-      {review(record)}
+      {review(record, setRecord)}
     </Dialog>
   );
 }

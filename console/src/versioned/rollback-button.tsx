@@ -1,4 +1,5 @@
 import { Undo2 } from 'lucide-react';
+import { promptBlockRoutes } from '#protocol/routes/prompt-block-routes';
 import { call } from '../api/call';
 import { useAction } from '../api/queries';
 import { useCan } from '../session/identity';
@@ -8,9 +9,12 @@ import { remember, type Versioned, type VersionedRoutes } from './record';
 
 export function RollbackButton({ routes, record }: { routes: VersionedRoutes; record: Versioned }) {
   const canRollBack = useCan(routes.rollback);
+  const effect =
+    routes === promptBlockRoutes
+      ? 'Each agent takes it at its next publish'
+      : 'Conversations get it from their next turn';
   const rollback = useAction(() => call(routes.rollback, { id: record.id, ifMatch: record.etag, body: {} }), {
-    onSuccess: (result) =>
-      toast(`Rolled ${result.name} back to v${remember(routes, result).active?.number}.`),
+    onSuccess: (result) => toast(`Rolled back to v${remember(routes, result).active?.number}. ${effect}.`),
     onError: toastError,
   });
   if (!canRollBack || !record.rollback_to) return null;

@@ -56,13 +56,15 @@ export function SaveButtons<Fields extends object>({ saving, record, onPublish }
 interface NoticesProps<Fields extends object> extends Props<Fields> {
   /** Who saved last. */
   colleague: string;
+  /** The number of that save, if it made a version. */
+  version?: number;
   describe: ComponentProps<typeof MergeDialog>['describe'];
   staleBecause?: Error | null;
 }
 
 /** Whatever stands between the user's text and a save. */
 export function SaveNotices<Fields extends object>(props: NoticesProps<Fields>) {
-  const { saving, colleague, describe, staleBecause } = props;
+  const { saving, colleague, version, describe, staleBecause } = props;
   const { draft, saveError } = saving;
   if (!saving.canEdit) return null;
   const fields = draft.conflicts.map(({ field, mine }) => describe(field, mine).title.toLowerCase());
@@ -72,7 +74,7 @@ export function SaveNotices<Fields extends object>(props: NoticesProps<Fields>) 
       {fields.length > 0 && (
         <Notice
           tone="warning"
-          title={`${colleague} saved while you were editing`}
+          title={`${colleague} saved ${version ? `v${version} ` : ''}while you were editing`}
           actions={<Button onClick={() => saving.setMerging(true)}>Compare and merge</Button>}
         >
           You both changed the {formatList(fields)}. Your text is still here, and is not saved yet.

@@ -79,6 +79,7 @@ function BlockEditor({
       <SaveNotices
         saving={saving}
         colleague={block?.latest.created_by ?? ''}
+        version={block?.latest.number}
         describe={describeField}
         staleBecause={staleBecause}
       />
@@ -98,6 +99,7 @@ function BlockEditor({
       )}
       {block && release && (
         <ReleaseDialog
+          noun="prompt block"
           routes={routes}
           record={block}
           version={release.version}

@@ -3,21 +3,20 @@ import { Link } from 'wouter';
 import { hasCode } from '../../api/call';
 import { useCan } from '../../session/identity';
 import { Button } from '../../ui/button';
-import { Dialog } from '../../ui/dialog';
 import { Diff } from '../../ui/diff';
 import { Section } from '../../ui/page';
+import { DiscardButton } from '../../versioned/saving';
 import { SkillAgents } from '../agents/skill-agents';
-import { BLANK, describeField, type SkillFields } from '../fields';
+import { describeField, type SkillFields } from '../fields';
 import { Findings } from '../publishing/findings';
 import { Standing } from '../publishing/standing';
-import { DeleteDialog, UnpublishDialog } from '../publishing/withdraw-dialogs';
+import { DeleteSkill, UnpublishDialog } from '../publishing/withdraw-dialogs';
 import type { Editor } from './use-editor';
 
 export function SkillAside({ editor }: { editor: Editor }) {
   const { skill, draft, canEdit } = editor;
   const canPublish = useCan('publisher');
-  const [dialog, setDialog] = useState<'discard' | 'unpublish' | 'delete'>();
-  const close = () => setDialog(undefined);
+  const [isUnpublishing, setUnpublishing] = useState(false);
   return (
     <aside className="skill-aside" aria-label="Status">
       {skill && (
@@ -45,27 +44,19 @@ export function SkillAside({ editor }: { editor: Editor }) {
             </p>
           )}
           <div className="row">
-            {draft.isChanged && (
-              <Button small onClick={() => setDialog('discard')}>
-                Discard changes…
-              </Button>
-            )}
+            <DiscardButton saving={editor}>
+              <UnsavedChanges editor={editor} />
+            </DiscardButton>
             {canPublish && skill?.active && (
-              <Button small onClick={() => setDialog('unpublish')}>
+              <Button small onClick={() => setUnpublishing(true)}>
                 Unpublish…
               </Button>
             )}
-            {canPublish && skill && (
-              <Button small onClick={() => setDialog('delete')}>
-                Delete…
-              </Button>
-            )}
+            {skill && <DeleteSkill skill={skill} />}
           </div>
         </div>
       )}
-      {dialog === 'discard' && <DiscardDialog editor={editor} onClose={close} />}
-      {skill && dialog === 'unpublish' && <UnpublishDialog skill={skill} onClose={close} />}
-      {skill && dialog === 'delete' && <DeleteDialog skill={skill} onClose={close} />}
+      {skill && isUnpublishing && <UnpublishDialog skill={skill} onClose={() => setUnpublishing(false)} />}
     </aside>
   );
 }
@@ -88,29 +79,9 @@ function LiveFindings({ check: { report, error, isReady, isBehind } }: Pick<Edit
   );
 }
 
-function DiscardDialog({ editor: { skill, draft }, onClose }: { editor: Editor; onClose(): void }) {
-  function discard() {
-    draft.discard();
-    onClose();
-  }
-  return (
-    <Dialog
-      wide
-      title="Discard these unsaved changes?"
-      onClose={onClose}
-      actions={
-        <>
-          <Button onClick={onClose}>Keep them</Button>
-          <Button variant="danger" onClick={discard}>
-            Discard
-          </Button>
-        </>
-      }
-    >
-      {Object.entries(draft.changes).map(([field, value]) => {
-        const { title, text } = describeField(field, (skill?.latest ?? BLANK)[field as keyof SkillFields]);
-        return <Diff key={field} title={title} before={text} after={describeField(field, value).text} />;
-      })}
-    </Dialog>
-  );
+function UnsavedChanges({ editor: { saved, draft } }: { editor: Editor }) {
+  return Object.entries(draft.changes).map(([field, value]) => {
+    const { title, text } = describeField(field, saved[field as keyof SkillFields]);
+    return <Diff key={field} title={title} before={text} after={describeField(field, value).text} />;
+  });
 }

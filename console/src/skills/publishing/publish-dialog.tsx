@@ -1,18 +1,15 @@
-import { useState } from 'react';
 import { skillRoutes } from '#protocol/routes/skill-routes';
 import type { SkillVersion } from '#protocol/skills';
-import { call } from '../../api/call';
 import { useAction } from '../../api/queries';
 import { useCan } from '../../session/identity';
 import { Button } from '../../ui/button';
-import { Dialog } from '../../ui/dialog';
 import { formatList } from '../../ui/format';
 import { ErrorNotice, Notice } from '../../ui/notice';
 import { Section } from '../../ui/page';
+import { ReleaseDialog } from '../../versioned/release-dialog';
 import { SkillAgents } from '../agents/skill-agents';
 import { type Skill, ungranted } from '../fields';
-import { grantTools, remember } from '../skill-data';
-import { NoteInput, Refusal } from './release-form';
+import { grantTools } from '../skill-data';
 import { Review } from './review';
 import { SkillRollout } from './standing';
 import { Warnings } from './warnings';
@@ -25,61 +22,32 @@ interface PublishProps {
 }
 
 export function PublishDialog({ skill: current, version: chosen, onClose }: PublishProps) {
-  // What goes live is what was reviewed, even if a colleague saves meanwhile.
-  const [skill, setSkill] = useState(current);
-  const [note, setNote] = useState('');
-  const version = chosen ?? skill.latest;
-  const isLatest = version.id === skill.latest.id;
-
-  const publish = useAction(async (force: boolean) => {
-    const request = { id: skill.id, ifMatch: skill.etag };
-    const body = { note: note.trim() || undefined, force };
-    return remember(
-      await (isLatest
-        ? call(skillRoutes.publish, { ...request, body })
-        : call(skillRoutes.activate, { ...request, body: { ...body, version_id: version.id } })),
-    );
-  });
-  if (publish.data) return <Published skill={publish.data} onClose={onClose} />;
-
-  const isStale = current.etag !== skill.etag && !publish.isPending;
-  function reviewAgain() {
-    setSkill(current);
-    publish.reset();
-  }
   return (
-    <Dialog
-      wide
-      title={`${isLatest ? 'Publish' : 'Activate'} ${version.name} v${version.number}`}
-      onClose={onClose}
-      onSubmit={() => publish.mutate(false)}
-      actions={
+    <ReleaseDialog
+      routes={skillRoutes}
+      noun="skill"
+      record={current}
+      version={chosen}
+      review={(skill, onChanged) => {
+        const version = chosen ?? skill.latest;
+        return (
+          <>
+            {version.id === skill.latest.id && <Warnings of={skill} />}
+            <MissingGrants skill={skill} version={version} onGranted={onChanged} />
+            <Review skillId={skill.id} active={skill.active} version={version} />
+          </>
+        );
+      }}
+      outcome={
         <>
-          {isStale ? (
-            <div className="release-refusal">
-              <Notice
-                tone="warning"
-                title="Someone changed this skill while you were reviewing it"
-                actions={<Button onClick={reviewAgain}>Review again</Button>}
-              >
-                Nothing was published from here.
-              </Notice>
-            </div>
-          ) : (
-            <Refusal error={publish.error} onForce={() => publish.mutate(true)} />
-          )}
-          <NoteInput value={note} onChange={setNote} />
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={isStale} busy={publish.isPending}>
-            {isLatest ? 'Publish' : 'Activate'} v{version.number}
-          </Button>
+          <SkillRollout skill={current} />
+          <Section title="Agents">
+            <SkillAgents skill={current} />
+          </Section>
         </>
       }
-    >
-      {isLatest && <Warnings of={skill} />}
-      <MissingGrants skill={skill} version={version} onGranted={setSkill} />
-      <Review skillId={skill.id} active={skill.active} version={version} />
-    </Dialog>
+      onClose={onClose}
+    />
   );
 }
 
@@ -116,24 +84,5 @@ function MissingGrants({
       </Notice>
       <ErrorNotice error={grant.error} />
     </>
-  );
-}
-
-function Published({ skill, onClose }: { skill: Skill; onClose(): void }) {
-  return (
-    <Dialog
-      title={`${skill.active?.name} v${skill.active?.number} is published`}
-      onClose={onClose}
-      actions={
-        <Button variant="primary" onClick={onClose}>
-          Done
-        </Button>
-      }
-    >
-      <SkillRollout skill={skill} />
-      <Section title="Agents">
-        <SkillAgents skill={skill} />
-      </Section>
-    </Dialog>
   );
 }

@@ -11,10 +11,10 @@ import { Dialog } from '../../ui/dialog';
 import { count, formatNumber } from '../../ui/format';
 import { Notice } from '../../ui/notice';
 import { Loaded } from '../../ui/states';
+import { NoteInput, Refusal } from '../../versioned/release-form';
 import { AddToAgent } from '../agents/add-to-agent';
 import { ungranted } from '../fields';
 import { Rollout } from '../rollout';
-import { NoteInput, Refusal } from './release-form';
 import { Review } from './review';
 import { Warnings } from './warnings';
 

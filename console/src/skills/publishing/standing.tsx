@@ -1,16 +1,11 @@
-import { Undo2 } from 'lucide-react';
 import { Link } from 'wouter';
 import { skillRoutes } from '#protocol/routes/skill-routes';
 import { workerRoutes } from '#protocol/routes/worker-routes';
-import { call } from '../../api/call';
-import { useAction } from '../../api/queries';
-import { Can, useCan } from '../../session/identity';
-import { Button } from '../../ui/button';
+import { Can } from '../../session/identity';
 import { Time } from '../../ui/time';
-import { toast, toastError } from '../../ui/toast';
+import { RollbackButton } from '../../versioned/rollback-button';
 import type { Skill } from '../fields';
 import { Rollout } from '../rollout';
-import { remember } from '../skill-data';
 
 export function Standing({ skill }: { skill: Skill }) {
   const { id, active, latest } = skill;
@@ -35,7 +30,7 @@ export function Standing({ skill }: { skill: Skill }) {
       </p>
       <SkillRollout skill={skill} />
       <div className="row">
-        <RollbackButton skill={skill} />
+        <RollbackButton routes={skillRoutes} record={skill} />
       </div>
     </>
   );
@@ -48,28 +43,5 @@ export function SkillRollout({ skill }: { skill: Skill }) {
         <Rollout key={skill.active.id} route={workerRoutes.ofSkill} id={skill.id} />
       </Can>
     )
-  );
-}
-
-export function RollbackButton({ skill }: { skill: Skill }) {
-  const canRollBack = useCan(skillRoutes.rollback);
-  const rollback = useAction(
-    () => call(skillRoutes.rollback, { id: skill.id, ifMatch: skill.etag, body: {} }),
-    {
-      onSuccess: (result) =>
-        toast(`Rolled back. Agents get v${remember(result).active?.number} from their next turn.`),
-      onError: toastError,
-    },
-  );
-  if (!canRollBack || !skill.rollback_to) return null;
-  return (
-    <Button
-      icon={Undo2}
-      busy={rollback.isPending}
-      // The second half of a double click would go back one version further.
-      onClick={(event) => event.detail < 2 && rollback.mutate()}
-    >
-      Roll back to v{skill.rollback_to.number}
-    </Button>
   );
 }

@@ -1,17 +1,18 @@
 import { useState } from 'react';
-import { Link, useLocation } from 'wouter';
+import { Link } from 'wouter';
 import { skillRoutes } from '#protocol/routes/skill-routes';
 import type { Reference } from '#protocol/versions';
 import { call } from '../../api/call';
-import { keyOf, queryClient, useAction, useAll } from '../../api/queries';
+import { useAction, useAll } from '../../api/queries';
 import { ConfirmDialog } from '../../ui/dialog';
 import { count } from '../../ui/format';
 import { Loaded } from '../../ui/states';
 import { toast } from '../../ui/toast';
+import { DeleteButton } from '../../versioned/delete-button';
+import { remember } from '../../versioned/record';
+import { NoteInput } from '../../versioned/release-form';
 import { describeReference } from '../agents/skill-agents';
 import type { Skill } from '../fields';
-import { remember } from '../skill-data';
-import { NoteInput } from './release-form';
 
 interface WithdrawProps {
   skill: Skill;
@@ -30,7 +31,7 @@ export function UnpublishDialog({ skill, onClose }: WithdrawProps) {
       }),
     {
       onSuccess(result) {
-        toast(`Unpublished ${remember(result).name}.`);
+        toast(`Unpublished ${remember(skillRoutes, result).name}.`);
         onClose();
       },
     },
@@ -53,44 +54,18 @@ export function UnpublishDialog({ skill, onClose }: WithdrawProps) {
   );
 }
 
-export function DeleteDialog({ skill: { id, name, etag }, onClose }: WithdrawProps) {
-  const [, navigate] = useLocation();
-  const [note, setNote] = useState('');
-  const [force, setForce] = useState(false);
-  const references = useAll(skillRoutes.references, { id });
-  const remove = useAction(
-    () => call(skillRoutes.delete, { id, ifMatch: etag, query: { force, note: note.trim() || undefined } }),
-    {
-      onSuccess() {
-        navigate('/skills');
-        queryClient.removeQueries({ queryKey: keyOf(skillRoutes.get, { id }) });
-        toast(`Deleted ${name}.`);
-      },
-    },
-  );
+export function DeleteSkill({ skill }: { skill: Skill }) {
+  const references = useAll(skillRoutes.references, { id: skill.id });
   return (
-    <ConfirmDialog danger title={`Delete ${name}?`} confirm="Delete" action={remove} onClose={onClose}>
+    <DeleteButton
+      routes={skillRoutes}
+      record={skill}
+      listHref="/skills"
+      risk={references.data?.length ? 'Conversations lose it, and its tools, on their next turn.' : undefined}
+    >
       <p>Its versions are kept, and an admin can restore it from the Deleted list.</p>
-      <Loaded query={references}>
-        {(agents) => (
-          <>
-            <References agents={agents} />
-            {agents.length > 0 && (
-              <label className="choice">
-                <input
-                  type="checkbox"
-                  required
-                  checked={force}
-                  onChange={(event) => setForce(event.target.checked)}
-                />
-                Delete it anyway. Conversations lose it, and its tools, on their next turn.
-              </label>
-            )}
-          </>
-        )}
-      </Loaded>
-      <NoteInput value={note} onChange={setNote} />
-    </ConfirmDialog>
+      <Loaded query={references}>{(agents) => <References agents={agents} />}</Loaded>
+    </DeleteButton>
   );
 }
 

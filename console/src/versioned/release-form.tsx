@@ -1,7 +1,7 @@
 import { API_LIMITS } from '#protocol/limits';
-import { hasCode } from '../../api/call';
-import { Button } from '../../ui/button';
-import { ErrorNotice, Notice } from '../../ui/notice';
+import { hasCode } from '../api/call';
+import { Button } from '../ui/button';
+import { ErrorNotice, Notice } from '../ui/notice';
 
 export function NoteInput({ value, onChange }: { value: string; onChange(note: string): void }) {
   return (
