@@ -10,8 +10,9 @@ export async function readPage<Schema, From extends keyof Schema, Row, View>(
   view: (row: Row) => View | Promise<View>,
 ): Promise<Page<View>> {
   const key = sql.ref<number>(column);
-  const rest =
-    cursor === undefined ? select : select.where(key, direction === 'asc' ? '>' : '<', Number(cursor));
+  // PostgreSQL would give it the column's type, and fail on a cursor too large for that.
+  const last = sql<number>`cast(${Number(cursor)} as bigint)`;
+  const rest = cursor === undefined ? select : select.where(key, direction === 'asc' ? '>' : '<', last);
   const rows = (await rest
     .select(key.as('page_key'))
     .orderBy(key, direction)

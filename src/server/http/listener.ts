@@ -13,6 +13,8 @@ import type { Tracer } from './trace.js';
 
 /** Longer than the idle time of common load balancers and of our client. */
 const KEEP_ALIVE_MS = 65_000;
+/** Node's 511 drops part of a burst, such as the `skills` CLI's one connection for each skill. */
+const BACKLOG = 4096;
 
 const MALFORMED = new Refusal(
   'malformed_request',
@@ -41,7 +43,7 @@ export async function listen(app: Hono<Env>, tracer: Tracer, port: number, host:
   });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, handle).on('clientError', refuseMalformed);
   try {
-    await once(server.listen(port, host), 'listening');
+    await once(server.listen({ port, host, backlog: BACKLOG }), 'listening');
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
     if (code === 'EADDRINUSE') {
