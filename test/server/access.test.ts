@@ -1,136 +1,187 @@
-import { readdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { createOrganization } from '../../src/server/organizations/maintenance.js';
-import { startRegistry } from '../support/registry.js';
-import { failure, publishedAgent, publishedSkill, refs, request, skill, useRegistry } from './helpers.js';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { startRegistry, type TestRegistry } from '../support/registry.js';
+import { fieldsOf } from './every-route/fields.js';
+import { goodRequests } from './every-route/good-requests.js';
+import type { Input } from './every-route/operations.js';
+import { addWorld, idsOf, startWorld, type World } from './every-route/world.js';
+import { failure, request } from './helpers.js';
 
-const registry = useRegistry();
 const ROLES = ['reader', 'worker', 'editor', 'publisher', 'admin'] as const;
+const rankOf = (role: string) => ROLES.indexOf(role);
+const MANY_REQUESTS = { timeout: 240_000 };
 
-/** Written out apart from the route table, so that a slip there shows. */
-function leastRole(line: string) {
-  if (/\/keys|granted-tools|restore/.test(line)) return 'admin';
-  if (/^DELETE|publish|activate|rollback/.test(line)) return 'publisher';
-  if (/audit/.test(line)) return 'editor';
-  return /^GET|\/sync\//.test(line) ? 'reader' : 'editor';
-}
-
-async function keyedRoutes() {
-  const { paths } = await registry.admin.openapi();
-  return Object.entries(paths)
-    .flatMap(([path, methods]) => Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`))
-    .filter((line) => line.includes(' /v1/'));
-}
-
-/** One of each thing, published, with an unpublished change on top that holds the word "secret". */
-async function seed() {
-  const { admin } = registry;
-  const live = await publishedSkill(admin, 'live', { files: [{ path: 'a.md', text: 'public' }] });
-  const fields = { description: 'secret', instructions: 'secret', note: 'secret', tools: ['secret'] };
-  const files = [{ path: 'secret.md', text: 'secret' }];
-  const draft = await admin.skills.update(live.id, { name: 'secret', ...fields, files });
-  const hidden = await admin.skills.create(skill('secret-skill', fields));
-  const block = await admin.promptBlocks.create({ name: 'tone', content: 'public' });
-  await admin.promptBlocks.publish(block.id);
-  const blockDraft = await admin.promptBlocks.update(block.id, { name: 'secret', content: 'secret' });
-  const agent = await publishedAgent(admin, [live, hidden]);
-  await admin.agents.updateDraft(agent.id, {
-    system_prompt: 'secret',
-    prompt_blocks: [{ block_id: block.id }],
-  });
-  const hiddenAgent = await admin.agents.create({ name: 'secret-agent', skills: refs(live) });
-  const digests = [live, draft].map(({ latest }) => latest.files[0].sha256);
-  const ids = [...[live, hidden, block, agent, hiddenAgent].map(({ id }) => id), ...digests];
-  const versionIds = [live, draft, hidden, blockDraft].map(({ latest }) => latest.id);
-  return { live, agent, ids, digests, versionIds };
-}
-
-/** Every read that the API offers, on everything that `seed` made. */
-async function readEverything(
-  adminKey: string,
-  { ids, digests, versionIds }: Awaited<ReturnType<typeof seed>>,
-) {
-  const lines = (await keyedRoutes())
-    .filter((line) => line.startsWith('GET'))
-    .flatMap((line) => ids.map((id) => line.replace('{id}', id)))
-    .flatMap((line) => ['2', ...versionIds].map((version) => line.replace('{version}', version)));
-  const as = { url: registry.url, adminKey };
-  const answers = [];
-  for (const line of new Set(lines)) answers.push(await request(as, line));
-  for (const id of versionIds) answers.push(await request(as, 'POST /v1/sync/versions', { ids: [id] }));
-  for (const one of digests) answers.push(await request(as, 'POST /v1/sync/files', { sha256: [one] }));
-  return answers;
-}
-
-test('every route needs a key, and its least role', async () => {
-  const lines = await keyedRoutes();
-  expect(lines.length).toBeGreaterThan(40);
-  for (const [rank, role] of ROLES.entries()) {
-    const as = { url: registry.url, adminKey: await registry.key(role) };
-    for (const line of lines) {
-      const { status } = await request(as, line.replace(/\{\w+\}/g, 'x'));
-      expect([role, line, status === 403]).toEqual([role, line, rank < ROLES.indexOf(leastRole(line))]);
-      expect(status).toBeLessThan(500);
+function allRows(registry: TestRegistry) {
+  return registry.withDb(async (db) => {
+    const rows: string[] = [];
+    for (const { name } of await db.introspection.getTables()) {
+      // Presence runs out by itself.
+      if (name === 'workers') continue;
+      for (const row of await db.selectFrom(name).selectAll().execute())
+        rows.push(name + JSON.stringify(row));
     }
-  }
-  for (const line of lines) {
-    const answer = await request(registry, line, undefined, { authorization: '' });
-    expect([answer.json.code, answer.headers.get('www-authenticate')]).toEqual(['missing_key', 'Bearer']);
-  }
-});
-
-test.each(['reader', 'worker'] as const)('a %s sees no unpublished text by any route', async (role) => {
-  const seeded = await seed();
-  const key = await registry.key(role);
-  const leaks = (answers) => answers.map(({ text }) => text).filter((text) => text.includes('secret'));
-  expect(leaks(await readEverything(registry.adminKey, seeded)).length).toBeGreaterThan(15);
-  expect(leaks(await readEverything(key, seeded))).toEqual([]);
-
-  const reader = registry.client({ apiKey: key });
-  const { active } = seeded.live;
-  expect(await reader.skills.get(seeded.live.id)).toMatchObject({
-    name: 'live',
-    latest: active,
-    dirty: false,
+    return rows.sort();
   });
-  expect((await reader.skills.list({ name: 'secret' })).data).toEqual([]);
-  expect((await reader.skills.list({ name: 'live' })).data).toHaveLength(1);
-  expect((await failure(reader.skills.list({ deleted: true }))).status).toBe(403);
-});
+}
 
-test("an organization can neither read nor change another's", async () => {
-  const seeded = await seed();
-  const { adminKey } = await createOrganization(registry.dataDir, 'other');
-  const before = await registry.admin.sync.revision();
-  for (const { status, text } of await readEverything(adminKey, seeded)) {
-    expect(text).not.toMatch(/secret|public|support/);
-    if (status === 200) for (const id of seeded.ids) expect(text).not.toContain(id);
-  }
-  const bodies = {
-    activate: { version_id: seeded.versionIds[0] },
-    skills: { skills: [] },
-    'granted-tools': { granted_tools: [] },
-  };
-  const ids = [...seeded.ids, (await registry.admin.me()).key.id];
-  for (const line of (await keyedRoutes()).filter((line) => /^(?!GET).*\{id\}/.test(line))) {
-    for (const id of ids) {
-      const body = bodies[line.split('/').at(-1)];
-      expect((await request({ ...registry, adminKey }, line.replace('{id}', id), body)).status).toBe(404);
-    }
-  }
-  const other = registry.client({ apiKey: adminKey });
-  expect((await failure(other.agents.create({ name: 'support', skills: refs(seeded.live) }))).status).toBe(
-    422,
+test('the tests of every route know every route of the OpenAPI document', async () => {
+  const world = await startWorld();
+  const known = goodRequests(world).map(({ line }) => line);
+  expect(known.sort(), 'Give each route a line in every-route/good-requests.ts').toEqual(
+    Object.keys(world.operations).sort(),
   );
-  const files = [{ path: 'taken.md', sha256: seeded.digests[0] }];
-  expect((await failure(other.skills.create(skill('thief', { files })))).status).toBe(422);
-  expect((await other.skills.import(skill('live'))).outcome).toBe('created');
-  await other.agents.create({ name: 'support' });
-  expect(await registry.admin.sync.revision()).toEqual(before);
+  for (const { line, least } of goodRequests(world)) {
+    const { description } = world.operations[line];
+    expect(description, line).toContain(least === 'nobody' ? 'no key' : `the ${least} role`);
+  }
+});
+
+describe('every route', MANY_REQUESTS, () => {
+  test('that is not open refuses a missing, an unknown and a revoked key', async () => {
+    const world = await startWorld();
+    const revoked = await world.registry.admin.keys.create({ name: 'gone', role: 'admin' });
+    await world.registry.admin.keys.revoke(revoked.id);
+    const before = await allRows(world.registry);
+    const keys = { missing_key: undefined, invalid_key: 'typo', key_revoked: revoked.key };
+    for (const { line, input } of goodRequests(world).filter(({ least }) => least !== 'nobody')) {
+      for (const [code, key] of Object.entries(keys)) {
+        const { status, json, headers } = await world.call(key, line, input);
+        expect([status, json?.code, headers.get('www-authenticate')], line).toEqual([401, code, 'Bearer']);
+      }
+    }
+    expect(await allRows(world.registry)).toEqual(before);
+  });
+
+  test.each([...ROLES.map((role) => [role, 'key']), ['editor', 'session']])(
+    'works for the %s role by a %s, or refuses it and changes nothing',
+    async (role, means) => {
+      const world = await startWorld();
+      const key = await world.registry.key(role);
+      const fromConsole = { 'sec-fetch-site': 'same-origin' };
+      const signIn = await world.call(undefined, 'POST /v1/sessions', {
+        headers: fromConsole,
+        body: { key },
+      });
+      const cookie = signIn.headers.get('set-cookie').split(';')[0];
+      function call(line: string, input: Input) {
+        // Signing in again would end this session, and only a key makes links.
+        if (means === 'key' || /sessions|sign-in-links/.test(line)) return world.call(key, line, input);
+        return world.call(undefined, line, {
+          ...input,
+          headers: { ...input.headers, ...fromConsole, cookie },
+        });
+      }
+      const requests = goodRequests(world, key);
+
+      const before = await allRows(world.registry);
+      for (const { line, input } of requests.filter(({ least }) => rankOf(least) > rankOf(role))) {
+        const { status, json } = await call(line, input);
+        expect([status, json?.code], line).toEqual([403, 'forbidden']);
+      }
+      expect(await allRows(world.registry)).toEqual(before);
+
+      for (const { line, least, input } of requests) {
+        // Later requests build on these, such as a publish on a grant.
+        if (least === 'admin' && role !== 'admin') await world.call(world.adminKey, line, input);
+        if (rankOf(least) > rankOf(role)) continue;
+        const { status, text } = await call(line, input);
+        expect(String(status), `${line}: ${text}`).toBe(Object.keys(world.operations[line].responses)[0]);
+      }
+    },
+  );
+
+  /** The request with each id, choice and flag in each field that can take one. */
+  function variantsOf(world: World, line: string, input: Input): Input[] {
+    const ids = idsOf(world);
+    const variants = [input];
+    const fields = fieldsOf(world, line);
+    for (const { name, schema, place, set } of fields) {
+      const isFlag = schema.type === 'boolean' || (place === 'query' && !schema.maxLength && !schema.pattern);
+      const values = ids[name] ?? schema.enum ?? (isFlag ? [true] : []);
+      const more = place === 'params' ? { id: [world.conversationId], version: [2, 3] }[name] : undefined;
+      variants.push(...[...values, ...(more ?? [])].map((value) => set(input, value)));
+    }
+    return variants;
+  }
+
+  test.each(['reader', 'worker'] as const)('keeps unpublished text from a %s', async (role) => {
+    const world = await startWorld();
+    const { admin } = world.registry;
+    await world.call(world.adminKey, 'PUT /v1/agents/{id}/sharing', {
+      params: { id: world.agent.id },
+      body: { public: true },
+    });
+    async function leakingRoutes(key: string) {
+      const leaking = new Set<string>();
+      for (const { line, least, input } of goodRequests(world, key)) {
+        if (rankOf(least) > rankOf(role) || line.startsWith('DELETE')) continue;
+        for (const variant of variantsOf(world, line, input)) {
+          if (!(await world.call(key, line, variant)).text.includes(world.unpublished)) continue;
+          leaking.add(line);
+          break;
+        }
+      }
+      return [...leaking];
+    }
+    const key = await world.registry.key(role);
+    expect(await leakingRoutes(key)).toEqual([]);
+    // The same search finds it for those who may see it.
+    expect((await leakingRoutes(world.adminKey)).length).toBeGreaterThan(12);
+
+    const { skills } = world.registry.client({ apiKey: key });
+    const { id, name, active } = world.live;
+    expect(await skills.get(id)).toMatchObject({ name, latest: active, dirty: false });
+    for (const filter of [{ name: world.unpublished }, { q: world.unpublished }]) {
+      expect((await skills.list(filter)).data).toEqual([]);
+      expect((await admin.skills.list(filter)).data).not.toEqual([]);
+    }
+  });
+
+  test("treats another organization's ids as unknown, and leaves its data alone", async () => {
+    const first = await startWorld();
+    const before = await allRows(first.registry);
+    const second = await addWorld(first);
+    const [foreign, own] = [idsOf(first), idsOf(second)];
+    const unknown = (id: string) => id.replace(/[0-9a-f]/g, '1');
+    async function call(line: string, input: Input) {
+      const answer = await second.call(second.adminKey, line, input);
+      const sent = JSON.stringify(input);
+      const telling = [first.own, ...Object.values(foreign).flat()].filter((text) => !sent.includes(text));
+      expect(
+        telling.filter((text) => answer.text.includes(text)),
+        `${line} ${sent}`,
+      ).toEqual([]);
+      return answer;
+    }
+
+    let swaps = 0;
+    for (const [index, { line, input }] of goodRequests(second).entries()) {
+      for (const { name, place, label, set } of fieldsOf(second, line)) {
+        // In a path, the counterpart of the id that works. An id that the caller chooses has none.
+        const inPath = own[name]?.indexOf(input.params?.[name]);
+        const ids = name === 'id' ? place === 'params' && [foreign.id[inPath]] : foreign[name];
+        for (const id of (ids || []).filter(Boolean)) {
+          const fresh = () => goodRequests(second)[index].input;
+          const { status, json } = await call(line, set(fresh(), id));
+          const control = await call(line, set(fresh(), unknown(id)));
+          expect([status, json?.code], `${line} ${label}`).toEqual([control.status, control.json?.code]);
+          if (place === 'params') expect(status, `${line} ${label}`).toBe(404);
+          swaps++;
+        }
+      }
+      const { status, text } = await call(line, input);
+      expect(status, `${line}: ${text}`).toBeLessThan(300);
+    }
+    expect(swaps).toBeGreaterThan(150);
+    const after = new Set(await allRows(first.registry));
+    expect(before.filter((row) => !after.has(row))).toEqual([]);
+    const isAboutFirst = (row: string) => foreign.target_id.some((id) => row.includes(id));
+    expect([...after].filter(isAboutFirst)).toEqual(before.filter(isAboutFirst));
+  });
 });
 
 test('a revoked key stops at once, and the last admin key cannot be revoked', async () => {
+  const registry = await startRegistry();
+  onTestFinished(registry.close);
   const { keys, me } = registry.admin;
   const own = (await me()).key;
   expect(await failure(keys.revoke(own.id))).toMatchObject({ status: 409, code: 'last_admin_key' });
@@ -156,8 +207,6 @@ test('keys reach neither the log nor the database', async () => {
     route: '/v1/skills',
     status: 422,
   });
-  let stored = lines.join('');
-  for (const file of await readdir(logged.dataDir))
-    stored += await readFile(join(logged.dataDir, file), 'latin1');
+  const stored = [...lines, ...(await allRows(logged))].join('');
   for (const secret of secrets) expect(stored.includes(secret)).toBe(false);
 });

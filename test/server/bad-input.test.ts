@@ -1,9 +1,74 @@
 import { Readable } from 'node:stream';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { draw, SEED } from '../support/random.js';
+import { fieldsOf } from './every-route/fields.js';
+import { goodRequests } from './every-route/good-requests.js';
+import { oddValues } from './every-route/odd-values.js';
+import type { Input } from './every-route/operations.js';
+import { startWorld } from './every-route/world.js';
 import { request, skill, useRegistry } from './helpers.js';
 
 const registry = useRegistry();
 const withFiles = (...paths: string[]) => ({ files: paths.map((path) => ({ path, text: '' })) });
+
+/** Odd values for each field. `SKILLCUE_TEST_DRAWS=100` tries them all. */
+const DRAWS = Number(process.env.SKILLCUE_TEST_DRAWS ?? 2);
+
+test('no odd value in any field of any route makes the registry fail', {
+  timeout: 120_000 * DRAWS,
+}, async () => {
+  const world = await startWorld();
+  const faults: string[] = [];
+  const outcomes = { accepted: 0, refused: 0 };
+  let seed = SEED * 1e6;
+  async function attempt(line: string, input: Input, what: string) {
+    const { status, type, json } = await world.call(world.adminKey, line, input);
+    outcomes[status < 400 ? 'accepted' : 'refused']++;
+    // MCP words its own refusals.
+    const isExplained = (type === 'application/problem+json' && json.detail) || json?.jsonrpc;
+    if (status >= 500 || (status >= 400 && !isExplained))
+      faults.push(`${line} ${what.slice(0, 200)}: ${status} ${world.errors.at(-1)?.err?.message}`);
+  }
+
+  const requests = goodRequests(world);
+  for (const [index, { line, input }] of requests.entries()) {
+    const fresh = () => goodRequests(world)[index].input;
+    const changes = [];
+    for (const field of fieldsOf(world, line)) {
+      const { always, others } = oddValues(world, field);
+      const count = Math.min(DRAWS, others.length);
+      const [drawn] = draw(fc.shuffledSubarray(others, { minLength: count, maxLength: count }), 1, seed++);
+      for (const value of [...always, ...drawn]) {
+        const what = `${field.label} = ${JSON.stringify(value)}`;
+        const accepted = outcomes.accepted;
+        await attempt(line, field.set(fresh(), value), what);
+        if (outcomes.accepted > accepted) changes.push({ field, value, what });
+      }
+    }
+    // Values that pass alone, together.
+    const mixes =
+      changes.length > 2 ? draw(fc.subarray(changes, { maxLength: 3, minLength: 2 }), DRAWS, seed++) : [];
+    for (const mix of mixes) {
+      const mixed = mix.reduce((sofar, { field, value }) => field.set(sofar, value), fresh());
+      await attempt(line, mixed, mix.map(({ what }) => what).join(', '));
+    }
+    if (Buffer.isBuffer(input.body)) {
+      for (const at of draw(fc.nat(input.body.length - 1), 10 * DRAWS, seed++))
+        await attempt(line, { ...input, body: Buffer.from(input.body).fill(0xff, at, at + 1) }, `byte ${at}`);
+    }
+    // What was accepted is now stored, and must do no harm before it is deleted.
+    if (line === 'POST /v1/agents/{id}/publish') {
+      for (const again of goodRequests(world).slice(0, index))
+        await attempt(again.line, again.input, 'afterwards');
+    }
+    await attempt(line, input, 'as it should be');
+  }
+  expect(faults).toEqual([]);
+  expect(world.errors).toEqual([]);
+  // Both sides of validation were reached.
+  expect(Math.min(outcomes.accepted, outcomes.refused)).toBeGreaterThan(200);
+});
 
 test('a bad field gets a 422 that names it and its limit, and changes nothing', async () => {
   const { id } = await registry.admin.skills.create(skill());
