@@ -31,8 +31,8 @@ export function declareTool({ name, description, parameters }: ToolSpec, model: 
     type: 'function',
     name,
     description,
-    // A copy, since the step's is frozen and a provider may adjust it in place.
-    inputSchema: structuredClone(parameters),
+    // A copy, since the step's is frozen and a provider may adjust it in place. `structuredClone` is slower.
+    inputSchema: JSON.parse(JSON.stringify(parameters)),
     // OpenAI's Responses API is strict unless told otherwise, which makes every optional argument required.
     ...(model.provider.endsWith('.responses') && { strict: false }),
   };

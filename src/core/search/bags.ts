@@ -1,5 +1,6 @@
+import { eachStem } from './language/each-stem.js';
 import { hashOf, pairOf, type Term } from './language/term.js';
-import { eachWord, type Word, wordsOf } from './language/words.js';
+import { type Word, wordsOf } from './language/words.js';
 import { TermTable } from './term-table.js';
 
 /** The distinct terms of a text, and how much each counts. */
@@ -45,12 +46,12 @@ export function featuresOf(texts: readonly string[]): Bag {
 
 /** The stems of the words that carry meaning, counted. For long texts. */
 export function stemsOf(texts: readonly string[]): Bag {
-  for (const text of texts) eachWord(text, countStem);
+  for (const text of texts) eachStem(text, countStem);
   return tally.take((count) => count);
 }
 
-function countStem(word: Word): void {
-  if (!word.isCommon) tally.add(word.stem, 1);
+function countStem(stem: Term): void {
+  tally.add(stem, 1);
 }
 
 function piecesOf(word: Word): readonly Term[] {

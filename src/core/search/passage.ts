@@ -1,5 +1,5 @@
+import { eachStem } from './language/each-stem.js';
 import type { Term } from './language/term.js';
-import { eachWord } from './language/words.js';
 
 export const PASSAGE_LENGTH = 300;
 const LINE_BREAK = /\r\n|\r|\n/;
@@ -17,7 +17,7 @@ export interface Passage {
 export function findPassage(text: string, wanted: ReadonlyMap<Term, number>): Passage | undefined {
   const offsets: number[] = [];
   const stems: Term[] = [];
-  eachWord(text, ({ stem }, offset) => {
+  eachStem(text, (stem, offset) => {
     if (!wanted.has(stem)) return;
     offsets.push(offset);
     stems.push(stem);

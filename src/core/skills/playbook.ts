@@ -1,5 +1,6 @@
 import { digest } from '../text/digest.js';
 import { fillVariables, type Variables } from '../text/variables.js';
+import { remembered } from '../values.js';
 import type { CompiledSkill } from './compile-skill.js';
 
 const MAX_LISTED_FILES = 50;
@@ -13,10 +14,18 @@ export interface Playbook {
   readonly digest: string;
 }
 
+/** Most playbooks use no variable, so all conversations can share one copy. */
+const asWritten = remembered((skill: CompiledSkill) => render(skill, skill.instructions));
+
 export function renderPlaybook(skill: CompiledSkill, variables: Variables): Playbook {
+  const instructions = fillVariables(skill.instructions, variables);
+  return instructions === skill.instructions ? asWritten(skill) : render(skill, instructions);
+}
+
+function render(skill: CompiledSkill, instructions: string): Playbook {
   const files = skill.files.size > 0 ? `\n\nFiles to open with skill_read: ${listFiles(skill)}` : '';
   const tools = skill.toolNames.length > 0 ? `\n\nTools now available: ${skill.toolNames.join(', ')}` : '';
-  const body = `${fillVariables(skill.instructions, variables)}${files}`;
+  const body = `${instructions}${files}`;
   const message = `${openingTag(skill.name)}>\n${body}${tools}\n</skill_content>`;
   return { layer: `# Skill: ${skill.name}\n\n${body}`, message, digest: digest(message) };
 }

@@ -1,6 +1,7 @@
 import { stemmer } from 'stemmer';
+import { eachRun } from './each-run.js';
 import { splitWords } from './split-words.js';
-import { hashOf, mix, SEED, type Term } from './term.js';
+import { hashOf, type Term } from './term.js';
 import { BASE_FORMS, COMMON_WORDS, NUMBER_WORDS, SMALL_TALK } from './word-lists.js';
 
 export interface Word {
@@ -13,40 +14,24 @@ export interface Word {
   pieces?: readonly Term[];
 }
 
-interface Chunk {
-  readonly text: string;
-  readonly words: readonly Word[];
-}
-
-/** Folding and stemming are most of the cost of indexing, and most words recur. A newcomer takes its slot. */
-const KNOWN_CHUNKS = 2 ** 16;
+/** Folding and stemming are most of the cost of reading a text, and most words recur. */
+const KNOWN_RUNS = 2 ** 15;
 const MAX_KNOWN_LENGTH = 24;
-let known: (Chunk | undefined)[] | undefined;
+const known = new Map<string, readonly Word[]>();
 
-/** Calls `visit` with each word, and the offset of the run of letters that holds it. */
-export function eachWord(text: string, visit: (word: Word, offset: number) => void): void {
-  known ??= new Array(KNOWN_CHUNKS);
-  for (let end = 0; end < text.length; end++) {
-    const start = end;
-    let hash = SEED;
-    for (; end < text.length && mayBeInWord(text.charCodeAt(end)); end++)
-      hash = mix(hash, text.charCodeAt(end));
-    if (end === start) continue;
-
-    const slot = (hash >>> 8) % KNOWN_CHUNKS;
-    let chunk = known[slot];
-    if (chunk?.text.length !== end - start || !text.startsWith(chunk.text, start)) {
-      chunk = chunkOf(text.slice(start, end));
-      if (end - start <= MAX_KNOWN_LENGTH) known[slot] = chunk;
-    }
-    for (const word of chunk.words) visit(word, start);
-  }
-}
-
+/** For short texts. `eachStem` reads long ones. */
 export function wordsOf(text: string): Word[] {
   const words: Word[] = [];
-  eachWord(text, (word) => words.push(word));
+  eachRun(text, (start, end) => {
+    const run = text.slice(start, end);
+    for (const word of known.get(run) ?? learn(run)) words.push(word);
+  });
   return words;
+}
+
+/** The words in one run of letters. */
+export function readRun(run: string): Word[] {
+  return splitWords(run).map(wordOf);
 }
 
 /** The stems of the words that carry meaning. */
@@ -59,17 +44,14 @@ export function mayBeRequest(text: string): boolean {
   return wordsOf(text).some((word) => !word.isCommon && !word.isNumber && !/^[a-z]$|\d/.test(word.text));
 }
 
-/** An ASCII letter, digit or apostrophe, or anything beyond ASCII but CJK stops. `splitWords` sorts it out. */
-function mayBeInWord(code: number): boolean {
-  if (code > 0x7f) return code !== 0x3001 && code !== 0x3002 && code !== 0xff0c;
-  const lower = code | 0x20;
-  return (lower >= 0x61 && lower <= 0x7a) || (code >= 0x30 && code <= 0x39) || code === 0x27;
-}
-
-function chunkOf(slice: string): Chunk {
+function learn(slice: string): readonly Word[] {
+  if (slice.length > MAX_KNOWN_LENGTH) return readRun(slice);
   // A slice would keep the whole text that it came from alive.
-  const text = slice.length > MAX_KNOWN_LENGTH ? slice : [...slice].join('');
-  return { text, words: splitWords(text).map(wordOf) };
+  const run = [...slice].join('');
+  const words = readRun(run);
+  if (known.size === KNOWN_RUNS) known.clear();
+  known.set(run, words);
+  return words;
 }
 
 export function wordOf(text: string): Word {
