@@ -28,7 +28,7 @@ export async function collect({ contenders, sizes, limitSeconds, scratch }) {
     const { name, description, instructions } = skills.at(-1);
     const probe = { name, description, lastLine: instructions.split('\n').at(-1) };
     requests ??= generateRequests(skills, REQUESTS);
-    return runProcess({ id, task, dir, requests, probe }, limitSeconds);
+    return runProcess({ id, task, size, dir, requests, probe }, limitSeconds);
   }
 
   /** The line through the cost of 1 skill and of 50. A greeting preloads nothing. */

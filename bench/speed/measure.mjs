@@ -11,7 +11,7 @@ const OPEN_CONVERSATIONS = 10_000;
 const WARM_UP = { least: 1, most: 500, ms: 2000 };
 const SAMPLES = { least: 3, most: 1000, ms: 4000 };
 
-const [{ id, task, dir, requests, probe }] = await once(process, 'message');
+const [{ id, task, size, dir, requests, probe }] = await once(process, 'message');
 const { module, settings } = CONTENDERS.find((contender) => contender.id === id);
 const report = (figures) => new Promise((resolve) => process.send(figures, resolve));
 const requestAt = (index) => requests[index % requests.length];
@@ -100,7 +100,8 @@ async function measureAll() {
 }
 
 async function measureConversations() {
-  await agent.openConversation(requests[0], 0);
+  // What the agent works out once and shares, such as a playbook's final text, is not a conversation's cost.
+  for (let index = 0; index < size; index++) await agent.openConversation(requestAt(index), index);
   const before = settledMemory().held;
   const open = [];
   for (let index = 0; index < OPEN_CONVERSATIONS; index++) {

@@ -1,6 +1,6 @@
 import { SkillcueError } from '../../core/errors.js';
 import type { ToolSpec } from '../../core/tools/tool.js';
-import { isRecord } from '../../core/values.js';
+import { isRecord, remembered } from '../../core/values.js';
 import type { Model, ModelRequest } from './sdk-types.js';
 
 type FunctionTool = Extract<NonNullable<ModelRequest['tools']>[number], { type: 'function' }>;
@@ -20,6 +20,8 @@ export function maxToolsOf(model: Model): number | undefined {
   return model.provider.endsWith('.chat') ? CHAT_COMPLETIONS_MAX_TOOLS : undefined;
 }
 
+const jsonOf = remembered((schema: ToolSpec['parameters']) => JSON.stringify(schema));
+
 export function declareTool({ name, description, parameters }: ToolSpec, model: Model): FunctionTool {
   if (isGemini(model) && !/^[A-Za-z_]/.test(name)) {
     throw new SkillcueError(
@@ -31,8 +33,8 @@ export function declareTool({ name, description, parameters }: ToolSpec, model: 
     type: 'function',
     name,
     description,
-    // A copy, since the step's is frozen and a provider may adjust it in place. `structuredClone` is slower.
-    inputSchema: JSON.parse(JSON.stringify(parameters)),
+    // A copy, since the step's is frozen and a provider may adjust it in place.
+    inputSchema: JSON.parse(jsonOf(parameters)),
     // OpenAI's Responses API is strict unless told otherwise, which makes every optional argument required.
     ...(model.provider.endsWith('.responses') && { strict: false }),
   };

@@ -5,8 +5,10 @@ import type { Session } from '../conversation/session.js';
 import type { StepScope } from '../conversation/step.js';
 import { SkillcueError } from '../errors.js';
 import { closestNames } from '../search/closest-names.js';
+import type { Catalog } from '../skills/catalog.js';
 import { clip } from '../text/clip.js';
 import { rejected } from '../tools/results.js';
+import { remembered } from '../values.js';
 import { type BuiltIn, nameSchema, objectSchema } from './built-in.js';
 
 /** Each delivery's loading tool, and the argument that names the skill. */
@@ -15,6 +17,12 @@ export const LOADERS = {
   result: { tool: 'skill', argument: 'name' },
 } as const;
 
+const ANY_NAME = objectSchema({ name: { type: 'string' } }, ['name']);
+const ANY_SKILL_NAME = objectSchema({ skill_name: { type: 'string' } }, ['skill_name']);
+const listedSkillName = remembered(({ skills }: Catalog) =>
+  objectSchema({ skill_name: nameSchema(skills.map(({ name }) => name)) }, ['skill_name']),
+);
+
 export const useSkill: BuiltIn = {
   name: LOADERS.prompt.tool,
   isPossible: ({ definition }) => definition.settings.delivery === 'prompt',
@@ -22,12 +30,9 @@ export const useSkill: BuiltIn = {
     if (catalog.skills.length === 0) return undefined;
     const when =
       'Load a skill when a request matches it, before you answer. Its instructions and tools then stay.';
-    const names = listing.isComplete
-      ? nameSchema(catalog.skills.map(({ name }) => name))
-      : { type: 'string' };
     return {
       description: `${when}\nAvailable skills:\n${listing.text}`,
-      parameters: objectSchema({ skill_name: names }, ['skill_name']),
+      parameters: listing.isComplete ? listedSkillName(catalog) : ANY_SKILL_NAME,
     };
   },
   run: (scope, { args }) => load(scope, args.skill_name),
@@ -41,7 +46,7 @@ export const skill: BuiltIn = {
     // No enum: the catalog has the names, and a publish then leaves the tools' cached prefix alone.
     return {
       description: "Load a skill's instructions and tools.",
-      parameters: objectSchema({ name: { type: 'string' } }, ['name']),
+      parameters: ANY_NAME,
     };
   },
   run: (scope, { args }) => load(scope, args.name),

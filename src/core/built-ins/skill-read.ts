@@ -8,6 +8,12 @@ import { unknownSkill } from './load-skill.js';
 
 const MAX_RESULT_LENGTH = SKILL_LIMITS.instructionsLength;
 
+const [TEXT, LINE] = [{ type: 'string' }, { type: 'integer' }];
+const PARAMETERS = objectSchema({ skillName: TEXT, path: TEXT, startLine: LINE, endLine: LINE }, [
+  'skillName',
+  'path',
+]);
+
 export const skillRead: BuiltIn = {
   name: 'skill_read',
   isPossible: () => true,
@@ -15,13 +21,9 @@ export const skillRead: BuiltIn = {
     const candidates = fixed ? [...skills.values()] : usable;
     const isAlways = settings.delivery === 'result' && catalog.skills.length > 0;
     if (!isAlways && !candidates.some((skill) => skill.files.size > 0)) return undefined;
-    const [text, line] = [{ type: 'string' }, { type: 'integer' }];
     return {
       description: "Read one of a skill's files, whole or by line range (from 1, inclusive).",
-      parameters: objectSchema({ skillName: text, path: text, startLine: line, endLine: line }, [
-        'skillName',
-        'path',
-      ]),
+      parameters: PARAMETERS,
     };
   },
   async run({ session }, { args }) {

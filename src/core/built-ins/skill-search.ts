@@ -6,6 +6,14 @@ import { unknownSkill } from './load-skill.js';
 
 const DEFAULT_HITS = 5;
 const MAX_HITS = 20;
+const PARAMETERS = objectSchema(
+  {
+    query: { type: 'string' },
+    skillNames: { type: 'array', items: { type: 'string' } },
+    topK: { type: 'integer' },
+  },
+  ['query'],
+);
 
 export const skillSearch: BuiltIn = {
   name: 'skill_search',
@@ -15,14 +23,7 @@ export const skillSearch: BuiltIn = {
     if (settings.delivery === 'prompt' && listing.isComplete) return undefined;
     return {
       description: "Search all skills' text and files. Load a skill before you act on a passage.",
-      parameters: objectSchema(
-        {
-          query: { type: 'string' },
-          skillNames: { type: 'array', items: { type: 'string' } },
-          topK: { type: 'integer' },
-        },
-        ['query'],
-      ),
+      parameters: PARAMETERS,
     };
   },
   async run({ session, definition }, { args, tool, id: callId }) {

@@ -63,7 +63,9 @@ function describedIn(session: Session, history: History): CompiledSkill[] {
 }
 
 function listable({ definition }: Session, names: readonly string[] = []): CompiledSkill[] {
-  return names.flatMap((name) => definition.skills.get(name) ?? []).filter((skill) => !skill.hostOnly);
+  return names
+    .map((name) => definition.skills.get(name))
+    .filter((skill): skill is CompiledSkill => skill?.hostOnly === false);
 }
 
 /**

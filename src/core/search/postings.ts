@@ -122,7 +122,10 @@ export function createProbe({ size }: Vocabulary): (vector: Vector) => (other: V
     return sum;
   };
   return ({ numbers, weights }) => {
-    for (const number of spread) if (number >= 0) dense[number] = 0;
+    for (let index = 0; index < spread.length; index++) {
+      const number = spread[index] as number;
+      if (number >= 0) dense[number] = 0;
+    }
     spread = numbers;
     for (let index = 0; index < numbers.length; index++) {
       const number = numbers[index] as number;

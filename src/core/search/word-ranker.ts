@@ -69,7 +69,7 @@ export async function buildWordRanker(skills: readonly CompiledSkill[]): Promise
       scores[at] = isWanted ? (1 - TEXT_SHARE) * (scores[at] as number) + TEXT_SHARE * inText : 0;
     }
 
-    const candidates = highest(scores, limit + RIVALS)
+    const candidates = highest(scores, Math.floor(limit) + RIVALS)
       .map((at) => {
         const skill = (at === replaced ? standIn : skills[at]) as CompiledSkill;
         const penalty = isRuledOut(cards, vector, skill) ? COUNTER_EXAMPLE_PENALTY : 1;
@@ -109,14 +109,16 @@ function byScore(a: { score: number }, b: { score: number }): number {
 
 /** The places of the `count` highest scores above 0, highest first. */
 function highest(scores: Float32Array, count: number): number[] {
-  let places: number[] = [];
+  const places: number[] = [];
   let bar = 0;
-  const trim = (): number[] =>
-    places.sort((a, b) => (scores[b] as number) - (scores[a] as number)).slice(0, count);
   for (let at = 0; at < scores.length; at++) {
-    if ((scores[at] as number) <= bar || places.push(at) < 2 * count) continue;
-    places = trim();
-    bar = scores[places.at(-1) as number] as number;
+    const score = scores[at] as number;
+    if (score <= bar) continue;
+    let rank = Math.min(places.length, count - 1);
+    for (; rank > 0 && (scores[places[rank - 1] as number] as number) < score; rank--)
+      places[rank] = places[rank - 1] as number;
+    places[rank] = at;
+    if (places.length === count) bar = scores[places[count - 1] as number] as number;
   }
-  return trim();
+  return places;
 }

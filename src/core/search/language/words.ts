@@ -36,7 +36,9 @@ export function readRun(run: string): Word[] {
 
 /** The stems of the words that carry meaning. */
 export function stemsIn(text: string): Term[] {
-  return wordsOf(text).flatMap((word) => (word.isCommon ? [] : word.stem));
+  return wordsOf(text)
+    .filter(({ isCommon }) => !isCommon)
+    .map(({ stem }) => stem);
 }
 
 /** False for greetings, short answers, numbers and codes, which say nothing of what the user wants. */
