@@ -9,6 +9,7 @@ import { contentOf, folderWith, listProblems, skillText, zipOf } from './folders
 const REFUNDS = { 'refunds/SKILL.md': skillText('refunds'), 'refunds/refs/fees.md': 'Fees' };
 const renamed = (files, rename) =>
   Object.fromEntries(Object.entries(files).map(([path, content]) => [rename(path), content]));
+const fixture = (name) => readFileSync(new URL(`fixtures/zips/${name}`, import.meta.url));
 const RECORD = Buffer.from('PK\x01\x02', 'latin1');
 
 /** Changes the last record of the zip's directory. */
@@ -59,6 +60,8 @@ test.each(
     macOS: streamed({ ...REFUNDS, 'refunds/.DS_Store': 'x', '__MACOSX/refunds/._SKILL.md': '\0\x05' }),
     'Windows PowerShell': zipOf(renamed({ 'refunds/refs/': '', ...REFUNDS }, (p) => p.replaceAll('/', '\\'))),
     GitHub: zipOf({ 'shop-main/': '', ...renamed(REFUNDS, (path) => `shop-main/skills/${path}`) }),
+    'git archive': fixture('git-archive.zip'),
+    'bsdtar, the tar of macOS and Windows': fixture('bsdtar.zip'),
     'the inside of the folder': zipOf(renamed(REFUNDS, (path) => path.replace('refunds/', ''))),
     'tar, with ./': zipOf({ '/': '', ...renamed(REFUNDS, (path) => `./${path}`) }),
     'no compression': zipOf(REFUNDS, { level: 0 }),
@@ -73,7 +76,7 @@ test.each(
 });
 
 test("reads Python's ZIP64, with a comment", async () => {
-  const { skills } = await loadSkills(readFileSync(new URL('fixtures/zips/zip64.zip', import.meta.url)));
+  const { skills } = await loadSkills(fixture('zip64.zip'));
   expect(Buffer.from(await skills[0].files['fees.md'].read()).toString()).toBe('Fees\n');
 });
 

@@ -8,14 +8,16 @@ const HIDDEN = skill('audit', {
   files: [{ path: 'a.md', text: 'x' }],
 });
 
+async function connectOverHttp(registry, key, mode = 'auto') {
+  const transport = new StreamableHTTPClientTransport(new URL(`${registry.url}/v1/agents/support/mcp`), {
+    requestInit: { headers: { authorization: `Bearer ${key}` } },
+  });
+  const mcp = await connectMcp(transport, mode);
+  return { ...mcp, skills: new SkillsClient(mcp.client) };
+}
+
 describe.each(ERAS)('a client of %s', (era, mode) => {
-  async function connect(registry, key = registry.adminKey) {
-    const transport = new StreamableHTTPClientTransport(new URL(`${registry.url}/v1/agents/support/mcp`), {
-      requestInit: { headers: { authorization: `Bearer ${key}` } },
-    });
-    const mcp = await connectMcp(transport, mode);
-    return { ...mcp, skills: new SkillsClient(mcp.client) };
-  }
+  const connect = (registry, key = registry.adminKey) => connectOverHttp(registry, key, mode);
 
   test('lists skills and verifies their files, with a reader key', async () => {
     const { registry } = await withAgent(REFUNDS);
@@ -101,6 +103,19 @@ describe.each(ERAS)('a client of %s', (era, mode) => {
     for (const entry of listed) expect((await skills.read(entry)).verified).toBe(true);
     expect((await call('skill', { name: 'odd--name' })).text).toContain('Follow odd--name.');
   });
+});
+
+test('past the catalog budget, a client is sent to the search, which finds a skill by its description', async () => {
+  const wordy = ['a', 'b', 'c', 'd', 'e', 'f'].map((name) =>
+    skill(name, { description: 'word '.repeat(800) }),
+  );
+  const { registry } = await withAgent(...wordy, skill('parcels', { description: 'Late deliveries.' }));
+  const { client, call } = await connectOverHttp(registry, registry.adminKey);
+  const [{ description }] = (await client.listTools()).tools;
+  expect(description.length).toBeLessThan(2048);
+  expect(description).toContain('skill_search');
+  expect((await call('skill_search', { query: 'late delivery' })).text).toContain('parcels');
+  expect((await call('skill', { name: 'parcels' })).text).toContain('Follow parcels.');
 });
 
 test('a request needs a key of the organization, and a body within the limit', async () => {
