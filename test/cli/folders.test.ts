@@ -41,7 +41,7 @@ describe('check', () => {
     expect((await cli.run('check skills')).code).toBe(0);
     expect((await cli.run('check skills --strict')).code).toBe(1);
     expect((await cli.json('check empty')).ok).toBe(false);
-    expect((await cli.json('check missing')).ok).toBe(false);
+    expect((await cli.json('check ./missing')).ok).toBe(false);
   });
 });
 
@@ -123,7 +123,7 @@ describe('import', () => {
   it('stops at once on what would refuse every skill', async () => {
     const { cli, admin, as } = await withRegistry();
     cli.write({ ...skillFile('a'), ...skillFile('b') });
-    expectRefusal(await cli.run('import skills --agent Help'), /--agent must be.*lowercase/, 2);
+    expectRefusal(await cli.run('import skills --agent help_desk'), /--agent must be.*lowercase/, 2);
     expectRefusal(await cli.run('import skills', { SKILLCUE_API_KEY: 'wrong' }), /SKILLCUE_API_KEY/);
     const result = await cli.json('import skills --publish', await as('editor'));
     expect(result).toMatchObject({ ok: false, error: { code: 'forbidden' }, not_tried: ['a', 'b'] });

@@ -26,7 +26,7 @@ describe('a skill', () => {
     expect((await cli.run('show refunds', await as('reader'))).stdout).not.toContain('maria');
     expectRefusal(await cli.run('show refunds 9'), /no version "9"/);
     expectRefusal(await cli.run('show refund'), /no skill or agent "refund"\. Did you mean refunds\?/);
-    expectRefusal(await cli.run('show Support'), /Did you mean support\?/);
+    expectRefusal(await cli.run('show Suport'), /Did you mean support\?/);
     expectRefusal(await cli.run('show shipping'), /"shipping"\. "node .* list" shows all/);
   });
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { Client, SkillSummary, SkillVersion } from '../../client/index.js';
-import type { Skill } from '../../core/skills/skill.js';
 import { type Problem, writeSkills } from '../../files/index.js';
 import type { ImportBase } from '../../protocol/export-record.js';
 import { describeAmbiguity } from '../../protocol/problems.js';
+import { asSkill } from '../../server/checks/as-skill.js';
 import type { Context } from '../command.js';
 import { allRows, connect } from '../local/connect.js';
 import { findAgent, findSkill } from '../releases/target.js';
@@ -52,7 +52,7 @@ export async function exportSkills(context: Context, dir: string, options: Expor
   let fetched = 0;
   const readFile = (sha256: string) =>
     client.files.read(sha256).finally(() => terminal.progress('Fetching files', ++fetched, fileCount));
-  const skills = versions.map((version) => toSkill(version, readFile));
+  const skills = versions.map((version) => asSkill(version, readFile));
   const written = await writeSkills(dir, skills, { overwrite: options.force });
   problems.push(...written.problems);
   for (const { version, base } of exported) bases.set(version.name, base);
@@ -119,19 +119,4 @@ function withoutSharedNames<Row extends { id: string; name: string }>(
       refuse(`Not written. ${describeAmbiguity(name, ids)} On one --agent, names are unique.`);
   }
   return rows.filter(({ name }) => idsByName.get(name)?.length === 1);
-}
-
-function toSkill(version: SkillVersion, readFile: (sha256: string) => Promise<Uint8Array>): Skill {
-  const { name, description, instructions, tools, examples, counter_examples, metadata } = version;
-  const files = version.files.map(({ path, size, sha256 }) => [path, { size, read: () => readFile(sha256) }]);
-  return {
-    name,
-    description,
-    instructions,
-    tools,
-    examples,
-    counterExamples: counter_examples,
-    metadata,
-    files: Object.fromEntries(files),
-  };
 }
