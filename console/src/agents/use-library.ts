@@ -11,7 +11,9 @@ export function useSkillLibrary(enabled = true) {
   const { rows, hasNextPage, isFetching, isError, fetchNextPage } = query;
   const loaded = rows.length;
   useEffect(() => {
-    if (enabled && loaded > 0 && hasNextPage && !isFetching && !isError) void fetchNextPage();
+    // Several parts of one page may ask for the same rows.
+    if (enabled && loaded > 0 && hasNextPage && !isFetching && !isError)
+      void fetchNextPage({ cancelRefetch: false });
   }, [enabled, loaded, hasNextPage, isFetching, isError, fetchNextPage]);
   const byId = useMemo(() => new Map(rows.map((skill) => [skill.id, skill])), [rows]);
   return { query, byId, isComplete: query.isSuccess && !hasNextPage };
