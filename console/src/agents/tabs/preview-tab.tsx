@@ -34,7 +34,10 @@ export function PreviewTab({ agent, saving }: TabProps) {
               Before the customer says anything, a request holds{' '}
               <strong>about {count(data.estimated_tokens.total, 'token')}</strong>, and gives the model{' '}
               {count(data.skills, 'skill')} to load.{' '}
-              <span className="muted">A worker adds its own tools, and may set other options.</span>
+              <span className="muted">
+                Their words can add a shortlist or a preloaded skill, which Try it shows. A worker adds its
+                own tools.
+              </span>
             </p>
             <ModelRequest preview={data} />
           </>
