@@ -9,7 +9,7 @@ import { measureScale } from './registry/scale.mjs';
 
 const PARTS = { push: measurePush, reads: measureReads, scale: measureScale };
 const DEFAULTS = { workers: 200, publishes: 100, skills: 10_000, seconds: 3 };
-const LIMIT_MINUTES = 20;
+const LIMIT_MINUTES = 45;
 
 const options = Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: 'string' }]));
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
@@ -30,7 +30,8 @@ console.log(
 const cluster = await startCluster();
 try {
   for (const [name, measure] of Object.entries(PARTS)) {
-    if (positionals.length === 0 || positionals.includes(name)) console.table(await measure(cluster, sizes));
+    if (positionals.length > 0 && !positionals.includes(name)) continue;
+    for await (const [figure, value] of measure(cluster, sizes)) console.log(`${figure}: ${value}`);
   }
 } finally {
   await cluster.close();

@@ -6,7 +6,7 @@ import { near, percentile, playbook, SMALL_AGENT_SKILLS } from './cluster.mjs';
 const now = () => Number(process.hrtime.bigint()) / 1e6;
 
 /** From a publish's acknowledgement by one replica until the last worker, on either, would use it. */
-export async function measurePush(
+export async function* measurePush(
   { replicas, admin, agent, skillIds, workerKey, dir },
   { workers, publishes },
 ) {
@@ -50,11 +50,11 @@ export async function measurePush(
     const [p50, p99, max] = [0.5, 0.99, 1].map((share) => Math.round(percentile(values, share)));
     return `p50 ${p50}, p99 ${p99}, max ${max}`;
   };
-  return {
+  yield* Object.entries({
     'workers, publishes': `${workers}, ${publishes}`,
     'acknowledgement to last worker, ms': spread(times.acknowledged),
     'request to last worker, ms': spread(times.sent),
     'acknowledgement to "live on all" in the API, ms': spread(times.confirmed),
     "both replicas' CPU for a publish, with reports and status reads, ms": cpuPerPublish,
-  };
+  });
 }

@@ -5,7 +5,7 @@ const CONNECTIONS = 100;
 const ROUNDS = 5;
 
 /** A worker's "has anything changed?" against a Hono route that answers 304 and does nothing else. */
-export async function measureReads({ replicas, admin, agent, workerKey }, { seconds }) {
+export async function* measureReads({ replicas, admin, agent, workerKey }, { seconds }) {
   const bare = await startProgram([near('./bare-hono.mjs')]);
   const { cursor } = await admin.sync.snapshot(agent.id);
   const headers = `authorization: Bearer ${workerKey}\r\nif-none-match: "${cursor}"`;
@@ -36,11 +36,11 @@ export async function measureReads({ replicas, admin, agent, workerKey }, { seco
   }));
   const show = ({ perSecond, cpuMicros }) =>
     `${Math.round(perSecond)} a second, ${Math.round(cpuMicros)} µs of CPU each`;
-  return {
+  yield* Object.entries({
     'bare Hono route': show(hono),
     'authenticated "nothing changed"': show(registry),
     'share of its throughput': (registry.perSecond / hono.perSecond).toFixed(2),
-  };
+  });
 }
 
 /** Raw sockets, one request at a time on each: an HTTP client would be slower than the servers. */

@@ -10,28 +10,25 @@ const CHANGES = 5;
 const COLD_STARTS = 3;
 
 /** What a one-skill change costs a worker on a small agent and on a large one, and the replicas' memory. */
-export async function measureScale(cluster, { skills }) {
+export async function* measureScale(cluster, { skills }) {
   const { replicas, workerKey } = cluster;
   const large = await cluster.addAgent('large', skills);
-  const rows = {
-    [`one change of ${SMALL_AGENT_SKILLS} skills`]: await costOfChange(cluster, cluster.agent),
-    [`one change of ${skills} skills`]: await costOfChange(cluster, large),
-  };
+  yield [`one change of ${SMALL_AGENT_SKILLS} skills`, await costOfChange(cluster, cluster.agent)];
+  yield [`one change of ${skills} skills`, await costOfChange(cluster, large)];
   for (const { url } of replicas) {
     const clients = Array.from({ length: COLD_STARTS }, () => createClient({ url, apiKey: workerKey }));
     await Promise.all(clients.map((client) => client.agent(large.id)));
     await Promise.all(clients.map((client) => client.close()));
   }
   const peaks = () => replicas.map((replica) => replica.peakMb()).join(' and ');
-  rows[`peak memory of each replica, after all writes and ${COLD_STARTS} cold starts at once, MB`] = peaks();
+  yield [`peak memory of each replica, after all writes and ${COLD_STARTS} cold starts at once, MB`, peaks()];
   // As for hosted chat and the console's checks, this holds every skill's text and a search index.
   for (const { url } of replicas) {
     const client = createClient({ url, apiKey: cluster.adminKey, timeoutMs: 120_000 });
     await client.checks.preview(large.id, { message: 'topic 7' });
     await client.close();
   }
-  rows['the same, once each has also run the large agent itself, MB'] = peaks();
-  return rows;
+  yield ['the same, once each has also run the large agent itself, MB', peaks()];
 }
 
 async function costOfChange({ replicas, admin, workerKey, skillIds, dir }, agent) {
@@ -59,7 +56,7 @@ async function costOfChange({ replicas, admin, workerKey, skillIds, dir }, agent
       costs.map((cost) => cost[field]),
       0.5,
     );
-  return `${median('bytes')} bytes on the wire, ${median('disk')} to disk, ${median('cpuMs')} ms of worker CPU`;
+  return `${median('bytes')} bytes on the wire, ${median('disk')} to disk, ${median('cpuMs')} ms of CPU with the publisher's`;
 }
 
 /** A file that was replaced has a new inode, and so a new key. */
