@@ -101,6 +101,7 @@ describe('preloading', () => {
     '你好',
     'What is the capital of Peru?',
     'Can I get a table for two?',
+    'I want to call Mark',
     'I want to speak to a manager',
   ])('loads nothing for %j', async (text) => {
     expect(await preloaded(text)).toEqual([]);

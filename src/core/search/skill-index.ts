@@ -59,11 +59,13 @@ export function createSkillIndex(skills: readonly CompiledSkill[], ranker?: Rank
       const query = clip(fullQuery, MAX_QUERY_LENGTH);
       const [builtIn, own] = await Promise.all([wordRanker(), askOwn?.(query, onError)]);
       const standIn = withoutExample && without(skills, withoutExample);
-      const ranked = builtIn.best(mend(query, builtIn.texts.has), { limit: Math.max(2, limit), standIn });
+      const mended = mend(query, builtIn.texts.has);
+      const ranked = builtIn.best(mended, { limit: Math.max(2, limit), standIn });
       const [first] = ranked;
       const chosen = own ? own[0] : first;
       const isPreloaded =
-        own?.[0]?.preload ?? (chosen?.skill === first?.skill && hasClearLead(query, ranked));
+        own?.[0]?.preload ??
+        (chosen?.skill === first?.skill && hasClearLead(builtIn, mended, ranked, standIn));
       return {
         ranked: (own ?? ranked).slice(0, limit),
         clear: isPreloaded && mayBeRequest(query) ? chosen?.skill : undefined,

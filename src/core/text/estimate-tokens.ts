@@ -8,7 +8,7 @@ const USUAL_FOLLOWERS =
 
 /** Tokens for one character, up to each code point. A script that tokenizers have not learnt costs one a byte. */
 const RATES: readonly (readonly [end: number, tokens: number])[] = [
-  [0x036f, 1], // Accented Latin, which also splits its word
+  [0x036f, 1.3], // Accented Latin, which also splits its word
   [0x06ff, 0.6], // Greek, Cyrillic, Armenian, Hebrew, Arabic
   [0x07ff, 2],
   [0x08ff, 3],
@@ -59,5 +59,5 @@ function tokensOfWord(word: string): number {
   // English words have an odd pair now and then, and seldom end in these vowels.
   const isForeign = word.length > 4 && /[aiou]$/.test(word);
   // Fewer capitalized words have a token of their own.
-  return Math.max(1, word.length / (word < 'a' ? 5 : 6.5)) + Math.max(0, unusual - 0.5) + (isForeign ? 1 : 0);
+  return Math.max(1, word.length / (word < 'a' ? 5 : 6.3)) + Math.max(0, unusual - 0.5) + (isForeign ? 1 : 0);
 }
