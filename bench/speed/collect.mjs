@@ -7,7 +7,8 @@ import { median } from './median.mjs';
 import { runProcess } from './run-process.mjs';
 import { TARGET_SIZE } from './targets.mjs';
 
-const REQUESTS = 1500;
+/** More than a process can use, so that no cache of answers could help. */
+const REQUESTS = 3100;
 const STARTS = 5;
 /** A start that takes longer is not repeated. */
 const QUICK_START_MS = 5000;

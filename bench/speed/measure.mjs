@@ -6,10 +6,11 @@ import { CONTENDERS } from './contenders.mjs';
 import { median } from './median.mjs';
 import { ANSWER, Script } from './script.mjs';
 
-const SETTLING_TURNS = 9;
+const SETTLING_TURNS = 3;
 const OPEN_CONVERSATIONS = 10_000;
 const WARM_UP = { least: 1, most: 500, ms: 2000 };
 const SAMPLES = { least: 3, most: 1000, ms: 4000 };
+const RECORDED = { least: 1, most: 30, ms: 1000 };
 
 const [{ id, task, size, dir, requests, probe }] = await once(process, 'message');
 const { module, settings } = CONTENDERS.find((contender) => contender.id === id);
@@ -23,19 +24,21 @@ async function time(work) {
   return performance.now() - startedAt;
 }
 
-/** The median of `measure`, after a warm-up. Each phase ends at its count or its time. */
+let nextRequest = 0;
+
+/** Measures one request after another, until the phase has its count or has used its time. */
+async function sample(measure, { least, most, ms }) {
+  const values = [];
+  const end = performance.now() + ms;
+  while (values.length < least || (values.length < most && performance.now() < end)) {
+    values.push(await measure(requestAt(nextRequest++)));
+  }
+  return values;
+}
+
 async function typical(measure) {
-  let index = 0;
-  const sample = async ({ least, most, ms }) => {
-    const values = [];
-    const end = performance.now() + ms;
-    while (values.length < least || (values.length < most && performance.now() < end)) {
-      values.push(await measure(requestAt(index++)));
-    }
-    return values;
-  };
-  await sample(WARM_UP);
-  return median(await sample(SAMPLES));
+  await sample(measure, WARM_UP);
+  return median(await sample(measure, SAMPLES));
 }
 
 function settledMemory() {
@@ -57,15 +60,11 @@ const startMs = await time(async () => {
 await report({ importMs, startMs });
 const plainTurn = framework.withoutSkills(script);
 
-async function recordRequests(count) {
-  const pairs = [];
-  for (const request of requests.slice(0, count)) {
-    await agent.turn(request);
-    const withSkills = script.lastRequest();
-    await plainTurn(request);
-    pairs.push({ withSkills, without: script.lastRequest() });
-  }
-  await report({ pairs });
+async function recordRequest(text) {
+  await agent.turn(text);
+  const withSkills = script.lastRequest();
+  await plainTurn(text);
+  return { withSkills, without: script.lastRequest() };
 }
 
 /** A contender that was set up wrongly could be quick by doing nothing. */
@@ -96,7 +95,7 @@ async function measureAll() {
   // In pairs, so that a change in the machine's speed touches both sides.
   const added = async (text) => (await time(() => agent.turn(text))) - (await time(() => plainTurn(text)));
   await report({ turnMs: await typical(added) });
-  await recordRequests(SETTLING_TURNS);
+  await report({ pairs: await sample(recordRequest, RECORDED) });
 }
 
 async function measureConversations() {
@@ -111,6 +110,6 @@ async function measureConversations() {
 }
 
 if (task === 'all') await measureAll();
-if (task === 'request') await recordRequests(1);
+if (task === 'request') await report({ pairs: [await recordRequest(requests[0])] });
 if (task === 'conversations') await measureConversations();
 process.exit();
