@@ -92,7 +92,7 @@ describeConsole('editing a skill', () => {
     await click(page, 'Done');
     await expectAccessible(page);
 
-    await click(page, /^Tools/, 'link');
+    await click(page.getByRole('main'), /^Tools/, 'link');
     await page.getByLabel('Tool name').pressSequentially('not a name\n');
     await click(page, 'Save');
     await see(page, 'An entry must be 1 to 64 letters');

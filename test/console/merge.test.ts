@@ -97,3 +97,22 @@ it("keeps both sides' additions to a list, and both sides' removals", () => {
   };
   expect(merge(versions, 'mine')).toEqual({ value: ['c', 'both', 'theirs', 'mine'], clashed: false });
 });
+
+it('marks whole numbers, zeros included', () => {
+  expect(diffLines('Up to 1030 or 30 days.', 'Up to 1060 or 60 days.')[1].parts).toEqual([
+    'Up to ',
+    '1060',
+    ' or ',
+    '60',
+    ' days.',
+  ]);
+});
+
+it("keeps a colleague's paragraph that is next to the one that clashed", () => {
+  const versions = {
+    base: '30 days.\n\nSay goodbye.',
+    mine: '45 days.\n\nSay goodbye.',
+    theirs: '60 days.\n\nThank them.',
+  };
+  expect(merge(versions, 'mine')).toEqual({ value: '45 days.\n\nThank them.', clashed: true });
+});

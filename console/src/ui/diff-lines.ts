@@ -1,5 +1,4 @@
-import { Chunk } from '@codemirror/merge';
-import { Text } from '@codemirror/state';
+import { diff, presentableDiff } from '@codemirror/merge';
 
 export interface DiffLine {
   kind: 'same' | 'removed' | 'added';
@@ -7,43 +6,60 @@ export interface DiffLine {
   parts: string[];
 }
 
-export function toText(text: string): Text {
-  return Text.of(text.split('\n'));
+const EFFORT = { scanLimit: 5000, timeout: 500 };
+/** The characters below the surrogates, which a diff treats as halves of a pair. */
+const MOST_DISTINCT_LINES = 0xd800;
+
+/** Each line keeps its line break, and the last is lent one. */
+export function linesOf(text: string): string[] {
+  return text.split('\n').map((line) => `${line}\n`);
 }
 
-export function findChunks(before: Text, after: Text): readonly Chunk[] {
-  return Chunk.build(before, after, { scanLimit: 5000, timeout: 500 });
+/** Runs of changed lines, by index. The library's own chunks reach across blank lines, and would join paragraphs. */
+export function changedRuns(before: string[], after: string[]) {
+  const codes = new Map(
+    [...new Set([...before, ...after])].map((line, code) => [line, String.fromCharCode(code)]),
+  );
+  if (codes.size > MOST_DISTINCT_LINES)
+    return [{ fromA: 0, toA: before.length, fromB: 0, toB: after.length }];
+  const encode = (lines: string[]) => lines.map((line) => codes.get(line)).join('');
+  return diff(encode(before), encode(after), EFFORT);
 }
 
 export function diffLines(before: string, after: string): DiffLine[] {
   if (!before || !after) return [...wholeLines('removed', before), ...wholeLines('added', after)];
-  // With a last line break on both sides, every chunk ends at the start of a line.
-  const [a, b] = [`${before}\n`, `${after}\n`];
+  const [a, b] = [linesOf(before), linesOf(after)];
+  const same = (from: number, to?: number) => markedLines('same', a.slice(from, to).join(''), []);
   const lines: DiffLine[][] = [];
   let position = 0;
-  for (const { fromA, toA, fromB, toB, changes } of findChunks(toText(a), toText(b))) {
-    const removed = markedLines(
-      'removed',
-      a.slice(fromA, toA),
-      changes.flatMap((change) => [change.fromA, change.toA]),
+  for (const { fromA, toA, fromB, toB } of changedRuns(a, b)) {
+    const [removed, added] = [a.slice(fromA, toA).join(''), b.slice(fromB, toB).join('')];
+    const words = presentableDiff(removed, added, EFFORT);
+    lines.push(
+      same(position, fromA),
+      markedLines(
+        'removed',
+        removed,
+        words.flatMap((change) => [change.fromA, change.toA]),
+      ),
+      markedLines(
+        'added',
+        added,
+        words.flatMap((change) => [change.fromB, change.toB]),
+      ),
     );
-    const added = markedLines(
-      'added',
-      b.slice(fromB, toB),
-      changes.flatMap((change) => [change.fromB, change.toB]),
-    );
-    lines.push(markedLines('same', a.slice(position, fromA), []), removed, added);
     position = toA;
   }
-  return [...lines.flat(), ...markedLines('same', a.slice(position), [])];
+  return [...lines.flat(), ...same(position)];
 }
 
 function wholeLines(kind: DiffLine['kind'], text: string): DiffLine[] {
   return text ? markedLines(kind, `${text}\n`, []) : [];
 }
 
-/** `edges` are the offsets at which marking starts and stops. Each line of `text` ends in a line break. */
-function markedLines(kind: DiffLine['kind'], text: string, edges: number[]): DiffLine[] {
+/** `changeEdges` are the offsets at which marking starts and stops. Each line of `text` ends in a line break. */
+function markedLines(kind: DiffLine['kind'], text: string, changeEdges: number[]): DiffLine[] {
+  const edges = aroundNumbers(text, changeEdges);
   const lines: string[][] = [[]];
   [0, ...edges].forEach((from, index) => {
     const [first = '', ...rest] = text.slice(from, edges[index]).split('\n');
@@ -51,4 +67,15 @@ function markedLines(kind: DiffLine['kind'], text: string, edges: number[]): Dif
     for (const piece of rest) lines.push(index % 2 ? ['', piece] : [piece]);
   });
   return lines.slice(0, -1).map((parts) => ({ kind, parts }));
+}
+
+/** The library's words end at a zero, so that from 30 to 60 it would mark only the 3 and the 6. */
+function aroundNumbers(text: string, edges: number[]): number[] {
+  let previous = 0;
+  return edges.map((edge, index) => {
+    let moved = edge;
+    while (moved > 0 && /^\d\d$/.test(text.slice(moved - 1, moved + 1))) moved += index % 2 ? 1 : -1;
+    previous = Math.max(previous, moved);
+    return previous;
+  });
 }

@@ -1,4 +1,4 @@
-import { findChunks, toText } from './diff-lines';
+import { changedRuns, linesOf } from './diff-lines';
 
 export type Side = 'mine' | 'theirs';
 type Versions<Value> = Record<Side | 'base', Value>;
@@ -39,15 +39,14 @@ interface Patch {
 }
 
 function mergeText(versions: Versions<string>, prefer: Side): Merged<string> {
-  // With a last line break on every side, every chunk ends at the start of a line.
-  const base = `${versions.base}\n`;
+  const base = linesOf(versions.base);
   const patchesOf = (side: Side): Patch[] => {
-    const text = `${versions[side]}\n`;
-    return findChunks(toText(base), toText(text)).map(({ fromA, toA, fromB, toB }) => ({
+    const lines = linesOf(versions[side]);
+    return changedRuns(base, lines).map(({ fromA, toA, fromB, toB }) => ({
       side,
-      from: Math.min(fromA, base.length),
-      to: Math.min(toA, base.length),
-      text: text.slice(fromB, toB),
+      from: fromA,
+      to: toA,
+      text: lines.slice(fromB, toB).join(''),
     }));
   };
   const patches = [...patchesOf('theirs'), ...patchesOf('mine')].sort(
@@ -68,17 +67,21 @@ function mergeText(versions: Versions<string>, prefer: Side): Merged<string> {
     );
     const isShared = group.some(({ side }) => side !== group[0]?.side);
     clashed ||= isShared && mine !== theirs;
-    value += base.slice(position, from) + { mine, theirs }[isShared ? prefer : (group[0] as Patch).side];
+    value +=
+      base.slice(position, from).join('') + { mine, theirs }[isShared ? prefer : (group[0] as Patch).side];
     position = to;
   }
-  return { value: (value + base.slice(position)).replace(/\n$/, ''), clashed };
+  return { value: (value + base.slice(position).join('')).replace(/\n$/, ''), clashed };
 }
 
 function overlapping(patches: Patch[]) {
   const groups: { from: number; to: number; group: Patch[] }[] = [];
   for (const patch of patches) {
     const last = groups.at(-1);
-    if (last && patch.from < last.to) {
+    const isRepeat = last?.group.some(
+      ({ from, to, text }) => from === patch.from && to === patch.to && text === patch.text,
+    );
+    if (last && (patch.from < last.to || isRepeat)) {
       last.group.push(patch);
       last.to = Math.max(last.to, patch.to);
     } else groups.push({ from: patch.from, to: patch.to, group: [patch] });
@@ -86,9 +89,9 @@ function overlapping(patches: Patch[]) {
   return groups;
 }
 
-function apply(base: string, from: number, to: number, patches: Patch[]): string {
+function apply(base: string[], from: number, to: number, patches: Patch[]): string {
   const pieces = patches.map(
-    (patch, index) => base.slice(patches[index - 1]?.to ?? from, patch.from) + patch.text,
+    (patch, index) => base.slice(patches[index - 1]?.to ?? from, patch.from).join('') + patch.text,
   );
-  return pieces.join('') + base.slice(patches.at(-1)?.to ?? from, to);
+  return pieces.join('') + base.slice(patches.at(-1)?.to ?? from, to).join('');
 }
