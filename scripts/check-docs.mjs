@@ -5,7 +5,9 @@ import { dirname, join } from 'node:path';
 
 const pages = [
   'README.md',
-  ...readdirSync('docs').map((name) => `docs/${name}`),
+  ...readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
   ...readdirSync('examples').map((name) => `examples/${name}/README.md`),
 ].filter((page) => existsSync(page));
 

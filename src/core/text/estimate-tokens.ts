@@ -8,7 +8,7 @@ const USUAL_FOLLOWERS =
 
 /** Tokens for one character, up to each code point. A script that tokenizers have not learnt costs one a byte. */
 const RATES: readonly (readonly [end: number, tokens: number])[] = [
-  [0x036f, 1.3], // Accented Latin, which also splits its word
+  [0x036f, 1], // Accented Latin, which also splits its word
   [0x06ff, 0.6], // Greek, Cyrillic, Armenian, Hebrew, Arabic
   [0x07ff, 2],
   [0x08ff, 3],
@@ -40,9 +40,11 @@ const RATES: readonly (readonly [end: number, tokens: number])[] = [
  */
 export function estimateTokens(text: string): number {
   let tokens = 0;
+  // Accents are a sign of a language in which fewer words have a token of their own.
+  const wordRate = /[à-ž]/.test(text) ? 1.2 : 1;
   for (const [piece, word] of text.matchAll(PIECE)) {
     const code = piece.codePointAt(0) as number;
-    if (word) tokens += tokensOfWord(word) + (piece.startsWith('-') ? 0.5 : 0);
+    if (word) tokens += wordRate * tokensOfWord(word) + (piece.startsWith('-') ? 0.5 : 0);
     else if (code < 0x80) tokens += Math.ceil(piece.length / 16);
     else tokens += RATES.find(([end]) => code <= end)?.[1] as number;
   }
