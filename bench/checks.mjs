@@ -22,12 +22,17 @@ const EDITS = {
   'Three of its own labelled requests added as examples': (skill) => ({
     examples: [...skill.examples, ...requestsFor(skill).slice(0, 3)],
   }),
-  "One of another skill's examples copied": (skill, other) => ({ examples: [...skill.examples, other.examples[0]] }),
+  "One of another skill's examples copied": (skill, other) => ({
+    examples: [...skill.examples, other.examples[0]],
+  }),
   "Another skill's description and five of its labelled requests added": (skill, other) => ({
     description: `${skill.description} ${other.description}`,
     examples: [...skill.examples, ...requestsFor(other).slice(0, 5)],
   }),
-  "Its description and examples replaced by another skill's description and labelled requests": (_, other) => ({
+  "Its description and examples replaced by another skill's description and labelled requests": (
+    _,
+    other,
+  ) => ({
     description: other.description,
     examples: requestsFor(other).slice(0, 5),
   }),
@@ -43,9 +48,12 @@ for (const [at, [title, edit]] of Object.entries(EDITS).entries()) {
     const next = compileSkill({ ...skill, ...edit(skill, other) }, skill.name);
     const others = compiled.filter((one) => one !== live);
     const { findings } = await checkRouting([{ live: at === 0 ? undefined : live, next }], others, EFFORT);
-    const worst = ['error', 'warning'].find((level) => findings.some((one) => one.isNew && one.severity === level));
+    const worst = ['error', 'warning'].find((level) =>
+      findings.some((one) => one.isNew && one.severity === level),
+    );
     if (worst) counts[worst]++;
-    if (process.env.SHOW && at < 3) for (const one of findings) if (one.severity === 'error') console.log(one.message, one.requests);
   }
-  console.log(`${title}: of ${edited.length}, ${counts.error} with an error, ${counts.warning} with only new warnings`);
+  console.log(
+    `${title}: of ${edited.length}, ${counts.error} with an error, ${counts.warning} with only new warnings`,
+  );
 }
