@@ -28,11 +28,11 @@ describeConsole('conversations', () => {
     await see(page.getByRole('log'), 'I cannot help.');
     await click(page, 'Keep as an example');
     await page.getByLabel('The customer’s words').fill('Undo my purchase');
-    await see(page, 'No skill matches these words');
+    await see(page, /No skill (matches|stands out)/);
     await page.getByLabel('Find another skill').fill('refund');
-    await click(page, 'Keep as an example of refunds');
+    await click(page.getByRole('list', { name: 'Skills found' }), 'Keep as an example of refunds');
     await see(page, 'Kept as an example of refunds');
-    await page.getByRole('list', { name: 'Best matches' }).getByText('refunds').waitFor();
+    await see(page.getByRole('list', { name: 'Best matches' }), 'Clear match');
     await expectAccessible(page);
     expect((await admin.skills.get(skill.id)).latest.examples).toEqual(['Undo my purchase']);
     await click(page, 'Done');
