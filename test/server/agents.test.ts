@@ -144,7 +144,9 @@ test("prompt blocks are pinned at the agent's publish, and outlive the block", a
   await promptBlocks.publish(block.id);
   await agents.publish(id);
   await promptBlocks.update(block.id, { content: 'Be warm.' });
+  const reviewed = await agents.get(id);
   await promptBlocks.publish(block.id);
+  expect((await failure(agents.publish(id, { ifMatch: reviewed.etag }))).code).toBe('precondition_failed');
   expect(await prompt()).toBe('Hi.\n\nBe brief.');
   expect((await agents.get(id)).dirty).toBe(true);
   await agents.publish(id);

@@ -4,7 +4,8 @@ import type { Change } from '../audit/change.js';
 import type { Resource } from '../db/tables.js';
 import type { Router } from '../http/router.js';
 import type { Scope } from '../scope.js';
-import { setActive } from '../versioning/activation.js';
+import { type Activate, setActive } from '../versioning/activation.js';
+import { retagDrafts } from '../versioning/references.js';
 import { createResource, getResource } from '../versioning/resources.js';
 import { mountVersioned } from '../versioning/routes.js';
 import { loadVersion, saveVersion, viewVersion } from '../versioning/versions.js';
@@ -21,8 +22,8 @@ export function mountPromptBlocks(router: Router): void {
       warnings,
     }),
     publish: async (change, block, input) =>
-      setActive(change, block, await loadVersion(change, block.latest_version_id), input),
-    activate: setActive,
+      activateBlock(change, block, await loadVersion(change, block.latest_version_id), input),
+    activate: activateBlock,
   });
   router.write(promptBlockRoutes.create, async (change, { body }) =>
     saveBlock(change, await createResource(change, 'prompt_block', body.name), body),
@@ -33,6 +34,12 @@ export function mountPromptBlocks(router: Router): void {
     return saveBlock(change, block, { name, content, ...body });
   });
 }
+
+/** An agent's next publish pins this version, so one that was reviewed before it must not go through unseen. */
+const activateBlock: Activate = async (change, block, version, input) => {
+  if (version.id !== block.active_version_id) await retagDrafts(change, block);
+  return setActive(change, block, version, input);
+};
 
 async function saveBlock(change: Change, block: Resource, { name, content, note }: PromptBlockInput) {
   return viewBlock(change, await saveVersion(change, block, { name, body: { content } }, { note }));

@@ -7,7 +7,7 @@ import { readPage } from '../db/paging.js';
 import { type Resource, ROWS_PER_STATEMENT, type Tables } from '../db/tables.js';
 import { quoteAll, Refusal } from '../refusal.js';
 import { type Scope, seesDrafts } from '../scope.js';
-import { titleOf, updateResource } from './resources.js';
+import { loadResources, titleOf, updateResource } from './resources.js';
 import { activeVersion } from './versions.js';
 
 /** Makes the index list exactly `ids` for one stage of an agent, and gives the ids that it dropped. */
@@ -62,6 +62,14 @@ export function listReferences(scope: Scope, resource: Resource, query: PageQuer
     draft: row.draft === 1,
     active: row.active === 1,
   }));
+}
+
+/** Gives a new ETag to each agent whose draft uses the resource. */
+export async function retagDrafts(change: Change, resource: Resource): Promise<void> {
+  const users = await selectUsers(change, resource).execute();
+  const ids = users.filter((user) => user.draft === 1).map((user) => user.agent_id);
+  for (const agent of (await loadResources(change, 'agent', ids)).values())
+    await updateResource(change, agent);
 }
 
 export async function deleteResource(
