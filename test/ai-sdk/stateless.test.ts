@@ -124,6 +124,25 @@ describe.each([
     ]);
   });
 
+  it('asks a ranker that is down about each earlier message once, and all at once', async () => {
+    const asked = [];
+    const waiting = [];
+    const rank = (query, { signal }) => {
+      asked.push([query, waiting.filter(({ aborted }) => !aborted).length]);
+      waiting.push(signal);
+      return new Promise(() => {});
+    };
+    const { line } = await start({ preload: true, ranker: { rank, timeoutMs: 5 } });
+    for (const text of ['zebra', 'giraffe'])
+      line.messages.push(user(text), { role: 'assistant', content: 'Hm.' });
+    await line.turn('okapi', [ANSWER]);
+    expect(asked).toEqual([
+      ['zebra', 0],
+      ['giraffe', 1],
+      ['okapi', 0],
+    ]);
+  });
+
   it("keeps the host's load through a replayed handoff", async () => {
     const billing = agent({ ...shop().options, delivery });
     const { server, open } = await start({ handoffs: { billing } });

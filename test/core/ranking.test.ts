@@ -134,6 +134,18 @@ describe('preloading', () => {
     await call('handoff_to', { name: 'returns' });
     expect(conversation.step().instructions).toContain('# Skill: refunds');
   });
+
+  it("serves that agent after a 'yes', also from saved state", async () => {
+    const returns = agent({ systemPrompt: 'Returns.', skills: shop, preload: true });
+    const { support, conversation } = open({ handoffs: { returns } });
+    await conversation.beginTurn('I want my money back');
+    const resumed = support.conversation({ state: JSON.stringify(conversation) });
+    await resumed.beginTurn('Yes, please.');
+    await resumed.step().call('handoff_to', { name: 'returns' });
+    expect(names(resumed.loaded)).toEqual(['refunds']);
+    // The last agent has no handoffs, so the user's words are no longer needed.
+    expect(JSON.stringify(resumed)).not.toContain('money');
+  });
 });
 
 describe("a ranker of the user's own", () => {
@@ -161,6 +173,20 @@ describe("a ranker of the user's own", () => {
     expect(await ask('I want my money back', { name: 'refunds', preload: false })).toEqual([]);
     expect(await ask('I want my money back', { name: 'refunds' })).toEqual(['refunds']);
     expect(await ask('I want my money back', { name: 'order-status' })).toEqual([]);
+  });
+
+  it("does not replace a later request's shortlist with a slow answer", async () => {
+    let answerFirst;
+    const slow = new Promise((resolve) => {
+      answerFirst = resolve;
+    });
+    const rank = (query) => (query === 'zebra' ? slow : [{ name: 'refunds', score: 1 }]);
+    const { conversation } = open({ skills: shop, ranker: { rank, timeoutMs: 60_000 }, catalogTokens: 120 });
+    const overtaken = conversation.beginTurn('zebra');
+    await conversation.beginTurn('giraffe');
+    answerFirst([{ name: 'order-status', score: 1 }]);
+    await overtaken;
+    expect(conversation.step().tools[0].description).toContain('- refunds: ');
   });
 
   it('gets the same list of skills until a publish', async () => {

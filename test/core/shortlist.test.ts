@@ -129,6 +129,14 @@ describe.each([{ delivery: 'result' }, { toolList: 'fixed' }])('a shortlist as a
     expect(await notesFor([])).toEqual(first);
   });
 
+  it('puts the best skill first, although only worse ones need a line', async () => {
+    const { conversation } = open({ skills: large, ...mode });
+    await conversation.beginTurn('canoe');
+    conversation.step();
+    await conversation.beginTurn('Hire a kayak or a canoe, and a tent');
+    expect(conversation.step().notes[0]).toMatch(/:\nLikely: kayaks.*\n- `?tents/);
+  });
+
   it("keeps all of a long conversation's lines within the budget", async () => {
     const { conversation } = open({ skills: large, catalogTokens: 1500, ...mode });
     const history = [];

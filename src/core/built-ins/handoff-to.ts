@@ -1,5 +1,5 @@
 import { handOff } from '../conversation/handoff.js';
-import { route } from '../conversation/routing.js';
+import { routeAfterHandoff } from '../conversation/routing.js';
 import { clip } from '../text/clip.js';
 import { failed, rejected } from '../tools/results.js';
 import { type BuiltIn, nameSchema, objectSchema, optionalText } from './built-in.js';
@@ -32,7 +32,7 @@ export const handoffTo: BuiltIn = {
         return failed(`The agent '${name}' is not available. Carry on yourself, and tell the user.`);
       }
       scope.handedOff = true;
-      await route(session, session.latestWords);
+      await routeAfterHandoff(session);
       return JSON.stringify({ status: 'handed_off', to: name });
     });
   },

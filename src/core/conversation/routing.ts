@@ -15,19 +15,29 @@ export function routes(session: Session): boolean {
 }
 
 /** Preloads the skill that the user's words clearly call for and, past the catalog's budget, shortlists. */
-export async function route(session: Session, userText: string): Promise<void> {
-  const { definition } = session;
-  session.latestWords = clip(userText, MAX_QUERY_LENGTH);
+export async function route(session: Session, userText: string, rank = rankFor): Promise<void> {
+  const { definition, state } = session;
+  const words = clip(userText, MAX_QUERY_LENGTH);
+  if (mayBeRequest(words)) {
+    session.requestCount++;
+    state.latestRequest = definition.settings.handoffs.size > 0 ? words : undefined;
+  }
   if (!routes(session)) return;
-  const { ranked, clear } = await rankFor(session, session.latestWords);
-  // A handoff or another turn may have come during the search.
+  const { requestCount } = session;
+  const { ranked, clear } = await rank(session, words);
+  // A handoff or a publish may have come during the search, and so may a later request.
   if (session.definition !== definition) return;
   if (clear && mayPreload(session)) loadSkill(session, clear, 'preload');
-  if (!definition.catalog.fits())
-    setShortlist(
-      session,
-      ranked.map(({ skill }) => skill),
-    );
+  if (definition.catalog.fits() || session.requestCount !== requestCount) return;
+  setShortlist(
+    session,
+    ranked.map(({ skill }) => skill),
+  );
+}
+
+/** A handoff often follows a "yes", so the new agent goes by what the user last asked for. */
+export function routeAfterHandoff(session: Session, rank = rankFor): Promise<void> {
+  return route(session, session.state.latestRequest ?? '', rank);
 }
 
 export async function rankFor(session: Session, userText: string): Promise<Ranking> {

@@ -39,8 +39,8 @@ export class Session {
   isSilent = false;
   /** The call that is ending or transferring the conversation in this turn. */
   leavingBy: string | undefined;
-  /** What the user last said, for the agent that a handoff brings in. */
-  latestWords = '';
+  /** Tells a ranking that a later request has overtaken it. */
+  requestCount = 0;
   #playbooks = new WeakMap<CompiledSkill, Playbook>();
   readonly #warned = new Set<string>();
 

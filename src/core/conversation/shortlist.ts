@@ -96,9 +96,12 @@ function compose(
   const named = namesOf(ranked.slice(0, MAX_NAMED).filter((skill) => !described.includes(skill)));
   const held = namesOf(loaded);
 
+  // The best skill must not trail the lines of worse ones because an earlier note described it.
+  const namesLead = named.length > 0 && (described.length === 0 || named[0] === ranked[0]?.name);
   const lines = [
+    namesLead && `Likely: ${named.join(', ')}`,
     ...described.map((skill) => catalog.shortLine(skill).text),
-    named.length > 0 && `${described.length > 0 ? 'Also likely' : 'Likely'}: ${named.join(', ')}`,
+    !namesLead && named.length > 0 && `Also likely: ${named.join(', ')}`,
     held.length > 0 && `Already loaded: ${held.join(', ')}`,
   ];
   const shown = ranked.filter(

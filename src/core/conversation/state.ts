@@ -29,6 +29,8 @@ export interface State extends ConversationState {
   lastCarried?: string[];
   /** Set once a catalog over its budget has been ranked for the user's words. */
   shortlist?: Shortlist;
+  /** What the user last asked for, kept only while a handoff may bring in an agent that must rank it. */
+  latestRequest?: string;
 }
 
 interface Shortlist {
@@ -101,6 +103,7 @@ const FIELD_CHECKS: Record<Exclude<keyof State, 'format'>, (value: unknown) => b
   notices: isStringList,
   placedNotes: listWith({ text: 'string', after: 'number', key: 'string', previousKey: 'string' }),
   lastCarried: (value) => value === undefined || isStringList(value),
+  latestRequest: (value) => value === undefined || typeof value === 'string',
   shortlist: (value) =>
     value === undefined || (isRecord(value) && isStringList(value.names) && isStringList(value.described)),
   calls: listWith({ id: 'string', tool: 'string', argsDigest: 'string' }),

@@ -2,7 +2,7 @@ import { LOADERS, loadStatus } from '../built-ins/load-skill.js';
 import { handOff } from '../conversation/handoff.js';
 import { loadSkill, retire } from '../conversation/loading.js';
 import { markSent, takeNotes } from '../conversation/notes.js';
-import { rankFor, route, routes } from '../conversation/routing.js';
+import { route, routeAfterHandoff } from '../conversation/routing.js';
 import type { Session } from '../conversation/session.js';
 import { currentPlan } from '../conversation/step.js';
 import { takeUpLatest } from '../conversation/versions.js';
@@ -10,6 +10,7 @@ import { NAME_PATTERN } from '../names.js';
 import { parseArgs } from '../tools/parse-args.js';
 import { isErrorResult } from '../tools/results.js';
 import { placeNotes } from './placed-notes.js';
+import { rankAhead } from './rank-ahead.js';
 import type { Transcript, TranscriptResult } from './transcript.js';
 
 /** Results whose playbook text is not the current one, with what to send in their place. */
@@ -26,11 +27,15 @@ export async function replay(session: Session, transcript: Transcript): Promise<
   takeUpLatest(session);
   session.isSilent = true;
   try {
-    await rankAhead(session, transcript);
+    const rank = rankAhead(transcript);
     for (const [index, { role, text = '', results = [] }] of transcript.entries()) {
       if (role === 'assistant') continue;
-      if (role === 'user') await route(session, text);
-      for (const result of results) await replayResult(session, result, corrections);
+      if (role === 'user') await route(session, text, rank);
+      for (const result of results) {
+        const loaded = nameLoadedBy(result);
+        if (loaded !== undefined) replayLoad(session, loaded, result, corrections);
+        if (replayHandoff(session, result)) await routeAfterHandoff(session, rank);
+      }
       // The notes of the original request, where it had them.
       placeNotes(session, transcript, index, takeNotes(session, currentPlan(session).inMessages, undefined));
     }
@@ -40,21 +45,10 @@ export async function replay(session: Session, transcript: Transcript): Promise<
   return corrections;
 }
 
-/** A ranker of the user's may be remote, so it is asked for all the turns at once. It keeps its answers. */
-async function rankAhead(session: Session, transcript: Transcript): Promise<void> {
-  if (!session.definition.settings.ranker || !routes(session)) return;
-  await Promise.all(transcript.map(({ role, text = '' }) => role === 'user' && rankFor(session, text)));
-}
-
-async function replayResult(
-  session: Session,
-  result: TranscriptResult,
-  corrections: Corrections,
-): Promise<void> {
-  const loaded = nameLoadedBy(result);
-  if (loaded !== undefined) replayLoad(session, loaded, result, corrections);
+/** Whether the result is that of a handoff. */
+function replayHandoff(session: Session, result: TranscriptResult): boolean {
   const target = result.tool === 'handoff_to' ? nameIn(result, 'name') : undefined;
-  if (target === undefined) return;
+  if (target === undefined) return false;
 
   // The host's loads were made for this request, so they outlast a handoff from an earlier one.
   const byHost = session.state.loaded.filter(({ cause }) => cause === 'host');
@@ -62,7 +56,7 @@ async function replayResult(
   for (const skill of byHost.map(({ name }) => session.definition.skills.get(name))) {
     if (skill) loadSkill(session, skill, 'host');
   }
-  await route(session, session.latestWords);
+  return true;
 }
 
 function replayLoad(
