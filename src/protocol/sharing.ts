@@ -8,9 +8,6 @@ export const SHARING_LIMITS = {
   mcpPageSize: 100,
 } as const;
 
-/** These stop only an import's publish. The text is saved, since people can review only what the registry holds. */
-export const HELD_BACK: readonly string[] = ['tool_not_granted', 'tools_missing', 'checks_failed'];
-
 export const zipImportQuery = z.strictObject({
   publish: queryFlag.describe('Needs the publisher role.'),
   force: queryFlag.describe('Override what was done in the registry since the last import.'),

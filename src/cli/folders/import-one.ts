@@ -2,7 +2,7 @@ import { type Client, type ImportedSkill, RegistryError } from '../../client/ind
 import { SkillcueError } from '../../core/errors.js';
 import type { FolderSkill } from '../../files/index.js';
 import type { ImportBase } from '../../protocol/export-record.js';
-import { HELD_BACK } from '../../protocol/sharing.js';
+import { HELD_BACK } from '../../protocol/held-back.js';
 import type { Context } from '../command.js';
 import { ungrantedTools } from '../releases/standing.js';
 import { failureOf } from '../terminal/failure.js';

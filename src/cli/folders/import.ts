@@ -1,7 +1,7 @@
-import { type Client, RegistryError } from '../../client/index.js';
+import { RegistryError } from '../../client/index.js';
 import { SkillcueError } from '../../core/errors.js';
 import { name as nameSchema, note as noteSchema } from '../../protocol/fields.js';
-import { API_LIMITS } from '../../protocol/limits.js';
+import { publishTogether } from '../../protocol/held-back.js';
 import type { Context } from '../command.js';
 import { connect } from '../local/connect.js';
 import { bareName } from '../releases/target.js';
@@ -13,7 +13,7 @@ import type { WaitOptions } from '../workers/wait-options.js';
 import { addToAgent } from './add-to-agent.js';
 import { readBases } from './bases.js';
 import { importOne } from './import-one.js';
-import { type ImportOptions, type ImportResult, reportImport, type SkillResult } from './import-report.js';
+import { type ImportOptions, type ImportResult, reportImport } from './import-report.js';
 import { readFolder } from './read-folder.js';
 
 export async function importSkills(
@@ -34,7 +34,10 @@ export async function importSkills(
       result.skills.push(await importOne(job, skill));
       context.terminal.progress('Importing', result.skills.length, skills.length);
     }
-    await publishTogether(client, result.skills, options);
+    const { note, force } = options;
+    await publishTogether(result.skills, (held) =>
+      client.skills.publishMany({ skills: held, note, force }).catch(unlessRefused),
+    );
     const imported = result.skills.filter((skill) => !skill.error);
     if (agent && imported.length > 0) {
       result.agent = await addToAgent(context, client, agent, imported, options);
@@ -57,25 +60,6 @@ export async function importSkills(
   return { ...waited, json: { ...(waited.json as object), ok: !exitCode }, exitCode };
 }
 
-/** A skill may have failed the required checks only because the rest of the folder was not live yet. */
-async function publishTogether(
-  client: Client,
-  results: SkillResult[],
-  { note, force }: ImportOptions,
-): Promise<void> {
-  const held = results.filter(({ error }) => error?.code === 'checks_failed');
-  if (held.length === 0 || held.length > API_LIMITS.skillsPerPublish) return;
-  const skills = held.map(({ id = '', version_id }) => ({ skill_id: id, version_id }));
-  try {
-    const { data } = await client.skills.publishMany({ skills, note, force });
-    for (const [at, skill] of held.entries()) {
-      Object.assign(skill, {
-        error: undefined,
-        published: data[at]?.published,
-        active_version: skill.version,
-      });
-    }
-  } catch (error) {
-    if (!(error instanceof RegistryError && [409, 412].includes(error.status ?? 0))) throw error;
-  }
+function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof RegistryError && [409, 412].includes(error.status ?? 0))) throw error;
 }

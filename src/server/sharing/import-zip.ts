@@ -7,9 +7,8 @@ import type { Problem } from '../../files/problem.js';
 import { SKILL_FILE } from '../../files/tree/entries.js';
 import { openZip } from '../../files/zip/zip-tree.js';
 import { findBases } from '../../protocol/export-bases.js';
-import { API_LIMITS } from '../../protocol/limits.js';
+import { HELD_BACK, publishTogether } from '../../protocol/held-back.js';
 import {
-  HELD_BACK,
   SHARING_LIMITS,
   type ZipImport,
   type ZipImportOptions,
@@ -23,10 +22,7 @@ import { importSkill } from '../skills/import-skill.js';
 import { publishMany } from '../skills/publish-many.js';
 import { isCallersFault } from './callers-fault.js';
 
-interface Imported {
-  row: ZipImportRow;
-  saved?: { skill_id: string; version_id: string };
-}
+type Imported = ZipImportRow & { version_id?: string };
 
 /** Each skill has a transaction of its own, so that a refused one holds up no other. */
 export async function importZip(
@@ -42,27 +38,18 @@ export async function importZip(
     // SQLite never yields by itself, and other requests are waiting.
     await setImmediate();
   }
-  await publishTogether(scope, imports, options);
-  return { skills: imports.map(({ row }) => row), problems: source.problems };
+  const { note, force } = options;
+  await publishTogether(imports, (skills) =>
+    write(scope.db, scope.caller, (change) => publishMany(change, { skills, note, force })).catch(
+      unlessRefused,
+    ),
+  );
+  const skills = imports.map(({ version_id: _, error = null, ...row }) => ({ ...row, error }));
+  return { skills, problems: source.problems };
 }
 
-/** A skill may have failed the required checks only because the rest of the zip was not live yet. */
-async function publishTogether(
-  { db, caller }: Scope,
-  imports: readonly Imported[],
-  { note, force }: ZipImportOptions,
-): Promise<void> {
-  const held = imports.filter(({ row }) => row.error?.code === 'checks_failed');
-  const skills = held.flatMap(({ saved }) => saved ?? []);
-  if (skills.length < 1 || skills.length > API_LIMITS.skillsPerPublish) return;
-  try {
-    const { data } = await write(db, caller, (change) => publishMany(change, { skills, note, force }));
-    for (const [at, { row }] of held.entries()) {
-      Object.assign(row, { error: null, published: data[at]?.published, active_version: row.version });
-    }
-  } catch (error) {
-    if (!isCallersFault(error)) throw error;
-  }
+function unlessRefused(error: unknown): undefined {
+  if (!isCallersFault(error)) throw error;
 }
 
 async function readZip(bytes: Uint8Array) {
@@ -96,8 +83,7 @@ async function importOne(
     const saved = await write(db, caller, (change) => importSkill(change, input));
     const { id, outcome, published, warnings, latest, active } = saved;
     const versions = { version: latest.number, active_version: active?.number ?? null };
-    const row = { name, path, outcome, published, id, ...versions, warnings, error };
-    return { row, saved: { skill_id: id, version_id: latest.id } };
+    return { name, path, outcome, published, id, ...versions, version_id: latest.id, warnings, error };
   };
   try {
     checkSize(skill);
@@ -111,7 +97,7 @@ async function importOne(
     if (!isCallersFault(error)) throw error;
     const { code, message } = error;
     const nothing = { published: false, id: null, version: null, active_version: null, warnings: [] };
-    return { row: { name, path, outcome: 'refused', ...nothing, error: { code, message } } };
+    return { name, path, outcome: 'refused', ...nothing, error: { code, message } };
   }
 }
 
