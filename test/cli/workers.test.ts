@@ -68,6 +68,9 @@ it("an import waits for its agent's workers, and fails if either part does", asy
 
   cli.write({ 'skills/bad/SKILL.md': 'No front matter.' });
   expect(await cli.json(`${command} --wait`)).toMatchObject({ ok: false, rollout: { outcome: 'live' } });
+  expect((await cli.run(`${command} --wait`)).stdout).toMatch(
+    /errors.*Only what was published is live on 2 of 2/,
+  );
   stall();
   cli.write(skillFile('refunds', 'Rule four.'));
   const late = await cli.json('import skills/refunds --publish --agent support --timeout 0.2');

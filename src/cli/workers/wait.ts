@@ -28,7 +28,9 @@ export async function withRollout(
   // Shown first, so that someone who interrupts the wait knows that the change was made.
   if (!context.terminal.json) context.terminal.report(release);
   const subjects = targets.map(({ kind, record }) => ({ kind, id: record.id }));
-  const rollout = await waitForWorkers(context, client, subjects, timeout);
+  // After an import that partly failed, the last line must not read as if all of it were live.
+  const what = release.exitCode ? 'There were errors, shown above. Only what was published' : 'The change';
+  const rollout = await waitForWorkers(context, client, subjects, what, timeout);
   return { ...rollout, json: { ...(release.json as object), rollout: rollout.json } };
 }
 
@@ -37,6 +39,7 @@ async function waitForWorkers(
   { terminal }: Context,
   client: Client,
   subjects: Subject[],
+  what: string,
   timeoutSeconds = DEFAULT_WAIT_SECONDS,
 ): Promise<Report> {
   const deadline = performance.now() + timeoutSeconds * 1000;
@@ -54,7 +57,7 @@ async function waitForWorkers(
       // A blocked worker needs a deploy or a rollback, which no waiting here will bring.
       const isSettled = tally.lagging.every((worker) => worker.state === 'blocked');
       const lost = [...everLagging].filter(([id]) => !tally.listed.has(id)).map(([, name]) => name);
-      if (isSettled || isLate) return verdict(tally, isSettled ? undefined : timeoutSeconds, lost);
+      if (isSettled || isLate) return verdict(what, tally, isSettled ? undefined : timeoutSeconds, lost);
       for (const { id, name } of tally.lagging) everLagging.set(id, name);
       const progress = `Waiting: live on ${tally.live} of ${counted(tally.total, 'worker')}.`;
       if (progress !== shown) terminal.note({ text: progress, style: 'dim' });
@@ -88,6 +91,7 @@ function isPassing({ status }: RegistryError): boolean {
 }
 
 function verdict(
+  what: string,
   { total, live, lagging, listed }: Tally,
   waitedSeconds: number | undefined,
   gone: string[],
@@ -112,7 +116,7 @@ function verdict(
       warningLine(`No connected worker runs this, so none has confirmed it. ${WHO_COUNTS}`),
     ]);
   }
-  if (live === total) return report('live', [{ text: `The change is live on ${count}.`, style: 'green' }]);
+  if (live === total) return report('live', [{ text: `${what} is live on ${count}.`, style: 'green' }]);
   const after = waitedSeconds === undefined ? '' : ` after ${waitedSeconds} s`;
   const reasons = reasonLines(lagging).map((text) => ({ text, stderr: true }));
   const lines = [errorLine(`The change stands, but is live on only ${count}${after}.`), ...reasons];
