@@ -39,6 +39,8 @@ export function checkOptions(options: ClientOptions) {
   }
   // A key read from a file usually ends in a line break.
   const apiKey = typeof options.apiKey === 'string' ? options.apiKey.trim() : '';
+  if (apiKey === '')
+    throw invalid('apiKey is empty. Make a key with "skillcue keys create NAME --role worker".');
   if (!KEY_PATTERN.test(apiKey)) throw invalid('apiKey must be a registry key: ASCII text without spaces.');
   checkRange('timeoutMs', timeoutMs, { min: 1, max: MAX_TIMEOUT_MS });
   checkRange('heartbeatMs', heartbeatMs, WORKER_LIMITS.heartbeatMs);

@@ -12,6 +12,7 @@ import { LiveSkills } from './live/live-skills.js';
 import { Mirror } from './live/mirror.js';
 import { Presence } from './live/presence.js';
 import { type RegistryAgentOptions, WorkerAgent } from './live/worker-agent.js';
+import { RegistryError } from './registry-error.js';
 import { workerMeter } from './usage/worker-meter.js';
 
 export interface Client extends ApiCalls {
@@ -93,6 +94,9 @@ function holdingProcess<Result>(work: Promise<Result>): Promise<Result> {
 /** A listener that throws or rejects must not stop a worker from following the registry. */
 function reporter({ onError }: ClientOptions): (error: SkillcueError) => void {
   const warn = (problem: unknown) =>
-    process.emitWarning(problem instanceof Error ? problem : String(problem));
+    // Given the error itself, Node would print its message and then its `detail`, which says the same.
+    problem instanceof RegistryError
+      ? process.emitWarning(problem.message, problem.name, problem.code)
+      : process.emitWarning(problem instanceof Error ? problem : String(problem));
   return (error) => void (async () => (onError ?? warn)(error))().catch(warn);
 }

@@ -34,7 +34,10 @@ test('silence, a stranger and an outage each have a code', async () => {
 
 test('options are checked, and forgive a trailing slash or line break', async () => {
   expect(() => createClient({ url: 'localhost:4700', apiKey: 'k' })).toThrow(/url/);
-  expect(() => createClient({ url: registry.url, apiKey: undefined })).toThrow(/apiKey/);
+  expect(() => createClient({ url: registry.url, apiKey: undefined })).toThrow(
+    /apiKey is empty.*keys create/,
+  );
+  expect(() => createClient({ url: registry.url, apiKey: 'two words' })).toThrow(/without spaces/);
   const client = registry.client({ url: `${registry.url}/`, apiKey: `${registry.adminKey}\n` });
   expect((await client.me()).key.name).toBe('admin');
   expect((await failure(client.skills.get('..'))).code).toBe('invalid_id');

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
@@ -189,6 +190,15 @@ describe('promise 4', () => {
     await publish('Rule two.');
     await serves(support, 'Rule two.');
     expect(warn).toHaveBeenCalledWith(new Error('oops'));
+    warn.mockRestore();
+  });
+
+  test('without onError, a fault of the registry is a warning that says it once', async () => {
+    const warned = once(process, 'warning');
+    await worker({ onError: undefined }).agent('support');
+    await registry.admin.keys.revoke(key.id);
+    const [{ code, message, detail }] = await warned;
+    expect([code, message, detail]).toEqual(['key_revoked', expect.stringContaining('revoked'), undefined]);
   });
 
   test('a registry that does not know the key is an outage, not a revocation', async () => {
