@@ -5,8 +5,8 @@ import { calls, copies, refund, startCall, toolNames, useSkill } from './harness
 
 const DONE = { text: 'Done.' };
 const english = (tokens) => 'we ask for the order id and then '.repeat(tokens / 8);
-/** The estimate counts about half of the tokens that this really takes. */
-const dense = (count) => 'xqzjvk '.repeat(count);
+/** Rare Han characters, of whose real tokens the estimate counts only about half. */
+const dense = (count) => '鱻麤'.repeat(count);
 
 function withRefunds(instructions, more = {}) {
   const { refunds, delivery } = shop();
