@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { REFUND_TEXT } from '../support/shop.js';
+import { agent } from '../../src/core/index.js';
+import { REFUND_TEXT, shop } from '../support/shop.js';
 import { calls, copies, refund, startCall, until, userMessage } from './harness.js';
 
 const NEW_TEXT = 'Never refund more than $50.';
@@ -78,6 +79,15 @@ describe('preloading', () => {
     const id = server.session.stopSpeech({ respond: false });
     const [first] = await requestsAfter(() => server.session.transcribe(id, WORDS));
     expect(copies(first, REFUND_TEXT)).toBe(1);
+  });
+
+  it('serves the agent that a handoff brings in, although the first one ranks nothing', async () => {
+    const billing = agent({ ...shop().options, preload: true });
+    const { server, speak, conversation } = await startCall({ agent: { handoffs: { billing } } });
+    await speak(DONE);
+    server.session.transcribe(server.session.items[0].id, WORDS);
+    await speak(calls({ name: 'handoff_to', args: { name: 'billing' }, id: 'h' }), DONE);
+    expect(conversation.loaded).toEqual([{ name: 'refunds', cause: 'preload' }]);
   });
 
   it('otherwise serves the next response, and takes up no new version on the way', async () => {

@@ -44,7 +44,10 @@ export class Turns {
 
   /** Words whose response may be under way: they can preload and shortlist, but versions must hold still. */
   overhear(text: string): void {
-    if (text !== '' && routes(this.#session)) this.#waitFor(route(this.#session, text));
+    if (text === '') return;
+    // An agent that ranks nothing still keeps the words for a handoff, which needs no wait.
+    const routed = route(this.#session, text);
+    if (routes(this.#session)) this.#waitFor(routed);
   }
 
   /** Returns true if a turn began. */
