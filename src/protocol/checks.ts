@@ -116,6 +116,10 @@ export const previewSchema = z
     ),
     preload: z.string().nullable().describe('The skill that the message clearly calls for.'),
     preloads: z.boolean().describe('Whether preloading was on, so that the request has that skill.'),
+    shortlist: z
+      .array(z.string())
+      .nullable()
+      .describe("Past the catalog's budget, the only skills that the request names. Otherwise null."),
     request: z.object({
       instructions: z.string(),
       tools: z.array(

@@ -1,6 +1,7 @@
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
 import { load, never, refund, startShop } from '../chat/support.js';
+import { startModelServer } from '../support/model-server/index.js';
 import { say } from './chatting.js';
 import { openShop } from './shop.js';
 import { click, describeConsole, expectAccessible, openConsole, see } from './support.js';
@@ -25,6 +26,44 @@ describeConsole('Try it', () => {
     const { latest, active } = await read();
     expect(latest.examples).toContain('I want a refund, my money back');
     expect(active.number).toBe(1);
+  });
+
+  it('says when the model is shown only a shortlist, and leads back to the skill', async () => {
+    const { registry, admin, agent, id } = await openShop();
+    const page = await openConsole(registry, `/agents/${agent.id}/preview`);
+    await see(page, 'gives the model 1 skill to load');
+    for (const name of ['boots', 'tents', 'stoves', 'ropes', 'maps', 'packs']) {
+      const description = `Load for ${name}. ${'Covers camping gear of every kind. '.repeat(110)}`;
+      const skill = await admin.skills.create({ name, description, instructions: 'Help.' });
+      await admin.skills.publish(skill.id);
+      await admin.agents.addSkills(agent.id, { skills: [{ skill_id: skill.id }], publish: true });
+    }
+    await page.reload();
+    await see(page, '7 skills are too many to list');
+    expect(await page.getByText('gives the model').count()).toBe(0);
+
+    await page.goto(`/console/try-it?skill=${id}`);
+    await page.getByLabel('A customer’s words').fill('hello');
+    await see(page, 'is shown none, and must search');
+    await page.getByLabel('A customer’s words').fill('camping gear');
+    await see(page, 'is shown a shortlist of 6');
+    await see(page, 'Not on the shortlist');
+    await expectAccessible(page);
+    await click(page.locator('.page-title'), 'refunds', 'link');
+    await page.waitForURL(`**/skills/${id}`);
+  });
+
+  it("offers no chat that the agent's model could not answer", async () => {
+    const env = { SKILLCUE_COMPATIBLE_BASE_URL: (await startModelServer()).baseURL };
+    const { registry, admin, agent } = await openShop({ env });
+    await admin.agents.updateDraft(agent.id, { model: 'anthropic/claude' });
+    const page = await openConsole(registry, '/try-it');
+    await see(page, 'name a model in the agent’s settings');
+    await click(page, 'Unpublished');
+    await see(page, /from anthropic\/claude, or .* ANTHROPIC_API_KEY/);
+    await admin.agents.updateDraft(agent.id, { model: 'compatible/small' });
+    await page.reload();
+    await see(page, 'Write to support as a customer would');
   });
 
   it('shows each load and tool call inline, for the published and the unpublished text', async () => {

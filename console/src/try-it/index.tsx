@@ -11,6 +11,7 @@ import { AgentSelect } from '../agents/agent-select';
 import { useAll, useApi } from '../api/queries';
 import { useAddSkills } from '../skills/agents/add-to-agent';
 import { Button, LinkButton } from '../ui/button';
+import { useParam } from '../ui/hooks';
 import { ErrorNotice, Notice } from '../ui/notice';
 import { Page } from '../ui/page';
 import { Empty, Loaded, Loading, NotFound } from '../ui/states';
@@ -23,8 +24,10 @@ const Chat = lazy(() => import('./chat'));
 export default function TryIt() {
   const agents = useAll(agentRoutes.list);
   const models = useApi(chatRoutes.models);
+  const [skillId] = useParam('skill', '');
+  const focus = useApi(skillRoutes.get, { id: skillId }, { enabled: skillId !== '' }).data;
   return (
-    <Page title="Try it">
+    <Page title="Try it" parent={focus && { href: `/skills/${focus.id}`, label: focus.name }}>
       <Loaded query={agents}>
         {(all) =>
           all.length === 0 ? (
@@ -37,7 +40,7 @@ export default function TryIt() {
               skills.
             </Empty>
           ) : (
-            <Loaded query={models}>{(found) => <Bench agents={all} models={found} />}</Loaded>
+            <Loaded query={models}>{(found) => <Bench agents={all} models={found} focus={focus} />}</Loaded>
           )
         }
       </Loaded>
@@ -45,20 +48,25 @@ export default function TryIt() {
   );
 }
 
-function Bench({ agents, models }: { agents: AgentSummary[]; models: Models }) {
+interface BenchProps extends Pick<Trial, 'focus'> {
+  agents: AgentSummary[];
+  models: Models;
+}
+
+function Bench({ agents, models, focus }: BenchProps) {
   const [params, setParams] = useSearchParams();
   const [restarts, setRestarts] = useState(0);
-  const skillId = params.get('skill') ?? undefined;
-  const focus = useApi(skillRoutes.get, { id: skillId }, { enabled: Boolean(skillId) }).data;
   const wanted = params.get('agent');
   const agent = wanted ? agents.find(({ id, name }) => wanted === id || wanted === name) : agents[0];
+  const record = useApi(agentRoutes.get, { id: agent?.id }, { enabled: Boolean(agent) });
   if (!agent) return <NotFound>That agent does not exist, or was deleted.</NotFound>;
 
   const stage: ChatStage =
     STAGES.find(({ value }) => value === params.get('stage'))?.value ??
     (agent.active ? 'published' : 'unpublished');
   const trial = { agent, stage, focus };
-  const hasModel = models.providers.some(({ configured }) => configured);
+  const content = stage === 'published' ? record.data?.active : record.data?.draft;
+  const noModel = content && whyNoModel(content.model, models);
 
   /** A conversation keeps its agent and its stage, so any change starts a new one. */
   function restart(changes: Record<string, string> = {}) {
@@ -79,7 +87,7 @@ function Bench({ agents, models }: { agents: AgentSummary[]; models: Models }) {
           onChange={(next) => next !== stage && restart({ stage: next })}
         />
         <span className="muted small grow stage-hint">{STAGE_HINTS[stage]}</span>
-        {hasModel && (
+        {content && !noModel && (
           <Button icon={SquarePen} onClick={() => restart()}>
             New conversation
           </Button>
@@ -90,15 +98,32 @@ function Bench({ agents, models }: { agents: AgentSummary[]; models: Models }) {
         <Empty icon={Bot} title={`${agent.name} is not published yet`}>
           Try its unpublished text, or <Link href={`/agents/${agent.id}`}>publish it</Link>.
         </Empty>
-      ) : hasModel ? (
-        <Suspense fallback={<Loading />}>
-          <Chat key={`${agent.id} ${stage} ${restarts}`} {...trial} />
-        </Suspense>
       ) : (
-        <MatchesAlone trial={trial} models={models} />
+        <Loaded query={record}>
+          {() =>
+            noModel ? (
+              <MatchesAlone trial={trial} advice={noModel} />
+            ) : (
+              <Suspense fallback={<Loading />}>
+                <Chat key={`${agent.id} ${stage} ${restarts}`} {...trial} />
+              </Suspense>
+            )
+          }
+        </Loaded>
       )}
     </div>
   );
+}
+
+/** What must be set before an agent with this model can answer, if anything. */
+function whyNoModel(chosen: string | null, { providers, default_model }: Models): string | undefined {
+  const ask = 'ask whoever runs the registry to set';
+  if (!providers.some(({ configured }) => configured))
+    return `${ask} ${new Intl.ListFormat('en', { type: 'disjunction' }).format(providers.map(({ setting }) => setting))}`;
+  const model = chosen ?? default_model;
+  if (!model) return `name a model in the agent’s settings, or ${ask} SKILLCUE_MODEL`;
+  const unset = providers.find(({ name, configured }) => !configured && model.startsWith(`${name}/`));
+  return unset && `change the agent’s model from ${model}, or ${ask} ${unset.setting}`;
 }
 
 /** Without this, trying a new skill would fail with no sign of why. */

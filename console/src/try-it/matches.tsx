@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { ChatStage, Models } from '#protocol/chat';
+import type { ChatStage } from '#protocol/chat';
 import { ModelRequest } from '../agents/model-request';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
@@ -50,18 +50,14 @@ export function MatchesAside({ trial, words }: { trial: Trial; words: string }) 
 }
 
 /** In place of a chat, when there is no model. */
-export function MatchesAlone({ trial, models }: { trial: Trial; models: Models }) {
+export function MatchesAlone({ trial, advice }: { trial: Trial; advice: string }) {
   const [text, setText] = useState('');
   const words = text.trim();
   const preview = usePreview(trial.agent.id, trial.stage, words);
   return (
     <>
       <Notice title="No model is set up, so the agent cannot answer here">
-        You can still see which skills match a customer’s words. To chat, ask whoever runs the registry to set{' '}
-        {new Intl.ListFormat('en', { type: 'disjunction' }).format(
-          models.providers.map(({ setting }) => setting),
-        )}
-        .
+        You can still see which skills match a customer’s words. To chat, {advice}.
       </Notice>
       <div className="halves">
         <div className="stack loose">

@@ -6,6 +6,7 @@ import { skillRoutes } from '#protocol/routes/skill-routes';
 import { useApi } from '../api/queries';
 import { Badge } from '../ui/badge';
 import { SearchBox } from '../ui/field';
+import { count, formatList } from '../ui/format';
 import { useDebounced } from '../ui/hooks';
 import { Loaded } from '../ui/states';
 import { KeepButtons, type Keeper, KeepOutcome, useKeeper } from './keep-buttons';
@@ -28,13 +29,14 @@ export function Ranking({ words, preview, focus }: RankingProps) {
       <KeepOutcome keeper={keeper} />
       <Loaded query={preview}>
         {(answer) => {
-          const { ranking, preload } = answer;
+          const { ranking, preload, shortlist } = answer;
           const best = ranking[0]?.score || 1;
           const missed = !ranking.some(({ skill_id }) => skill_id === focus?.id) && focus;
           if (preview.isBehind && ranking.length === 0) return <p className="muted">Matching…</p>;
           return (
             <>
               <p role="status">{verdictOf(answer)}</p>
+              {shortlist && <Shortlist names={shortlist} of={answer.skills} />}
               <ol className="list matches" aria-label="Best matches" aria-busy={preview.isBehind}>
                 {ranking.map(({ skill_id, name, version, description, score }) => (
                   <Match key={skill_id} id={skill_id} name={name} about={description} keeper={keeper}>
@@ -47,7 +49,11 @@ export function Ranking({ words, preview, focus }: RankingProps) {
                 ))}
                 {missed && (
                   <Match {...missed} about="The skill that you came from." keeper={keeper}>
-                    <Badge tone="warning">Not a top match</Badge>
+                    <Badge tone="warning">
+                      {shortlist?.includes(missed.name) === false
+                        ? 'Not on the shortlist'
+                        : 'Not a top match'}
+                    </Badge>
                   </Match>
                 )}
               </ol>
@@ -60,13 +66,28 @@ export function Ranking({ words, preview, focus }: RankingProps) {
   );
 }
 
-function verdictOf({ skills, ranking, preload, preloads }: Preview): string {
+function verdictOf({ skills, ranking, preload, preloads, shortlist }: Preview): string {
   if (skills === 0) return 'This agent has no skills to match.';
-  if (ranking.length === 0) return 'No skill matches these words. The model may still choose one.';
+  if (ranking.length === 0)
+    return `No skill matches these words.${shortlist ? '' : ' The model may still choose one.'}`;
   if (!preload) return 'No skill stands out, so none would preload. The model would choose.';
   return preloads
     ? `${preload} would preload, before the model is called.`
     : `${preload} would preload if preloading were on. For now, the model chooses.`;
+}
+
+/** Past the catalog's budget, a skill that is not among these is one that the model has not heard of. */
+function Shortlist({ names, of }: { names: string[]; of: number }) {
+  const tooMany = `${count(of, 'skill')} are too many to list, so the model`;
+  if (names.length === 0) return <p className="muted small">{tooMany} is shown none, and must search.</p>;
+  return (
+    <details className="muted small">
+      <summary>
+        {tooMany} is shown a shortlist of {names.length}, and must search for any other.
+      </summary>
+      <p className="details-body">{formatList(names)}</p>
+    </details>
+  );
 }
 
 interface MatchProps {

@@ -35,9 +35,12 @@ export class Previews {
     const { skills, index, settings } = (sources.read(agent) as AgentSource).definition;
 
     const warnings = errors.map(({ error: { code, message } }) => ({ code, message }));
+    let shortlist: string[] | null = null;
     const conversation = agent.conversation({
-      onEvent: (event) =>
-        event.type === 'warning' && warnings.push({ code: event.code, message: event.message }),
+      onEvent(event) {
+        if (event.type === 'warning') warnings.push({ code: event.code, message: event.message });
+        if (event.type === 'shortlist') shortlist = [...event.listed];
+      },
     });
     for (const [at, name] of load.entries()) {
       if (!skills.has(name))
@@ -67,6 +70,7 @@ export class Previews {
       })),
       preload: clear?.name ?? null,
       preloads: Boolean(settings.preload),
+      shortlist,
       request: { instructions, tools: [...tools], notes: [...notes] },
       stand_in_tools: tools.map(({ name }) => name).filter(isStandIn),
       estimated_tokens: { ...tokens, total: tokens.instructions + tokens.tools + tokens.notes },

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { Link } from 'wouter';
 import type { ChatStage } from '#protocol/chat';
 import { STAGE_HINTS, STAGES, usePreview } from '../../try-it/use-preview';
 import { Button } from '../../ui/button';
@@ -32,13 +33,20 @@ export function PreviewTab({ agent, saving }: TabProps) {
           <>
             <p>
               Before the customer says anything, a request holds{' '}
-              <strong>about {count(data.estimated_tokens.total, 'token')}</strong>, and gives the model{' '}
-              {count(data.skills, 'skill')} to load.{' '}
+              <strong>about {count(data.estimated_tokens.total, 'token')}</strong>
+              {!data.shortlist && `, and gives the model ${count(data.skills, 'skill')} to load`}.{' '}
               <span className="muted">
-                Their words can add a shortlist or a preloaded skill, which Try it shows. A worker adds its
+                {data.preloads && 'Their words can preload a skill, which Try it shows. '}A worker adds its
                 own tools.
               </span>
             </p>
+            {data.shortlist && (
+              <Notice title={`${count(data.skills, 'skill')} are too many to list`}>
+                Each message adds a shortlist of those that best match the customer’s words, and the model
+                must search for any other. Examples get a skill onto the shortlist, which{' '}
+                <Link href={`/try-it?agent=${agent.id}&stage=${stage}`}>you can try</Link>.
+              </Notice>
+            )}
             <ModelRequest preview={data} />
           </>
         )}
