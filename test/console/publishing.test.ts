@@ -58,6 +58,39 @@ describeConsole('publishing', () => {
     await see(dialog, /chat-1 on support: .*issue_refund/);
   });
 
+  it('gives a worker a moment before it warns that the worker is behind', async () => {
+    const { registry, path } = await openShop();
+    const page = await openConsole(registry, '/skills');
+    const worker = { id: 'w', name: 'chat-1', agent_name: 'support', state: 'behind', reason: 'It is late.' };
+    const json = { total: 1, live: 0, summary: 'Live on 0 of 1 worker', workers: [worker] };
+    await page.route('**/v1/skills/*/workers', (route) => route.fulfill({ json }));
+    // Only the grace period is held, so that a slow machine cannot run it out.
+    await page.addInitScript(() => {
+      const start = setTimeout;
+      globalThis.held = [];
+      globalThis.setTimeout = (run, ms, ...rest) =>
+        ms === 5000 ? globalThis.held.push(run) && 0 : start(run, ms, ...rest);
+    });
+    await page.goto(`/console${path}`);
+    await see(page, 'On its way…');
+    expect(await page.getByText('It is late.').count()).toBe(0);
+    await page.evaluate(() => globalThis.held.map((run) => run()));
+    await see(page, 'chat-1 on support: It is late.');
+  });
+
+  it('asks before it revokes a tool, since that does not wait for a publish', async () => {
+    const { registry, admin, id, path, read } = await openShop();
+    await admin.skills.update(id, { tools: ['issue_refund'] });
+    await admin.skills.grantTools(id, ['issue_refund']);
+    const page = await openConsole(registry, `${path}/tools`);
+    await click(page, 'Revoke issue_refund');
+    await see(page.getByRole('dialog'), 'does not wait for a publish');
+    expect((await read()).granted_tools).toEqual(['issue_refund']);
+    await click(page, 'Revoke');
+    await see(page, 'Needs a grant');
+    expect((await read()).granted_tools).toEqual([]);
+  });
+
   it('lets an admin require the checks, which then stop a version with an error', async () => {
     const { registry, admin, agent, read } = await openShop();
     const page = await openConsole(registry, '/settings');
@@ -105,7 +138,7 @@ describeConsole('publishing', () => {
     await page.mouse.down({ clickCount: 2 });
     await page.mouse.up({ clickCount: 2 });
     await click(page, 'Make v3 active…');
-    await see(page.getByRole('dialog'), /rolled back/);
+    await see(page.getByRole('dialog'), /taken back: .* rolled back version 3 on [\d-]{10} at \d\d:\d\d UTC/);
     expect((await read()).active.number).toBe(2);
     await click(page, 'Publish v3');
     await see(page, 'refunds v3 is published');

@@ -1,9 +1,12 @@
+import { useEffect, useState } from 'react';
 import type { workerRoutes } from '#protocol/routes/worker-routes';
 import { useApi } from '../api/queries';
 import { count } from '../ui/format';
 import { Notice } from '../ui/notice';
 
 const SHOWN = 5;
+/** Just after a publish every worker is behind, which is no cause for a warning. */
+const GRACE_MS = 5000;
 
 interface RolloutProps {
   route: (typeof workerRoutes)['ofSkill' | 'ofAgent' | 'list'];
@@ -12,7 +15,13 @@ interface RolloutProps {
 
 /** How many workers run what is published, and why the others do not. It keeps itself current. */
 export function Rollout({ route, id }: RolloutProps) {
-  const { data, error, isFetchedAfterMount } = useApi(route, { id }, { refetchInterval: 2000 });
+  const [isEarly, setEarly] = useState(true);
+  useEffect(() => {
+    const timer = setTimeout(() => setEarly(false), GRACE_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  const refetchInterval = isEarly ? 500 : 2000;
+  const { data, error, isFetchedAfterMount } = useApi(route, { id }, { refetchInterval });
   if (error)
     return (
       <Notice tone="warning" title="The workers’ status is unknown">
@@ -24,6 +33,8 @@ export function Rollout({ route, id }: RolloutProps) {
   if (data.total === 0)
     return <Notice>No workers are connected. Hosted chats follow from their next turn.</Notice>;
   const lagging = data.workers.filter(({ state, preview }) => state !== 'live' && !preview).slice(0, SHOWN);
+  if (isEarly && lagging.length > 0 && lagging.every(({ state }) => state === 'behind'))
+    return <Notice title={data.summary}>On its way…</Notice>;
   const unlisted = data.total - data.live - lagging.length;
   return (
     <Notice tone={data.live === data.total ? 'success' : 'warning'} title={data.summary}>

@@ -68,10 +68,11 @@ export async function rolledBackTextWarnings(
   const what = undone.fields
     ? `the ${undone.fields.join(' and ').replaceAll('_', ' ')} of a version`
     : 'text';
-  const message = `${text.number ? `Version ${text.number}` : 'The draft'} has ${what} that was live before: ${describeRollback(undone.version)}.`;
+  const message = `${text.number ? `Version ${text.number}` : 'The draft'} has ${what} that was taken back: ${describeRollback(undone.version)}.`;
   return [{ code: 'rolled_back_text', message }];
 }
 
 export function describeRollback({ rolled_back_by, recalled, number, rolled_back_at }: Marks): string {
-  return `${rolled_back_by} ${recalled ? 'unpublished' : 'rolled back'} version ${number} at ${rolled_back_at}`;
+  const when = `on ${rolled_back_at?.slice(0, 10)} at ${rolled_back_at?.slice(11, 16)} UTC`;
+  return `${rolled_back_by} ${recalled ? 'unpublished' : 'rolled back'} version ${number} ${when}`;
 }

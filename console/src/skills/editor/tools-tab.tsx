@@ -7,6 +7,7 @@ import { useAction, useAll, useApi } from '../../api/queries';
 import { useCan } from '../../session/identity';
 import { Badge } from '../../ui/badge';
 import { Button, IconButton } from '../../ui/button';
+import { ConfirmDialog } from '../../ui/dialog';
 import { Form } from '../../ui/field';
 import { Section } from '../../ui/page';
 import { Empty } from '../../ui/states';
@@ -21,13 +22,22 @@ export function ToolsTab({ editor }: { editor: Editor }) {
   const granted = skill?.granted_tools ?? [];
   const shown = [...new Set([...values.tools, ...granted])];
   const grant = useAction((tools: string[]) => grantTools(skill as Skill, tools), { onError: toastError });
+  const [revoking, setRevoking] = useState<string>();
+  const revoke = useAction(
+    () =>
+      grantTools(
+        skill as Skill,
+        granted.filter((tool) => tool !== revoking),
+      ),
+    { onSuccess: () => setRevoking(undefined) },
+  );
   const isGrantedOnSave = isAdmin && draft.changes.tools !== undefined;
   const error = editor.errorOf('tools');
 
   return (
     <Section
       title="Tools"
-      hint="The agent can call these only once it has loaded this skill. An admin must grant each one before it can be published."
+      hint="The agent can call these only once it has loaded this skill. An admin must grant each one before the skill can be published."
     >
       {shown.length === 0 ? (
         <Empty icon={Wrench} title="No tools" />
@@ -51,13 +61,10 @@ export function ToolsTab({ editor }: { editor: Editor }) {
                   <Button
                     small
                     aria-label={`${verb} ${tool}`}
-                    title={isGranted ? 'Takes the tool away at once, without a publish' : undefined}
                     busy={grant.isPending}
-                    onClick={() =>
-                      grant.mutate(isGranted ? granted.filter((other) => other !== tool) : [...granted, tool])
-                    }
+                    onClick={() => (isGranted ? setRevoking(tool) : grant.mutate([...granted, tool]))}
                   >
-                    {verb}
+                    {isGranted ? 'Revoke…' : verb}
                   </Button>
                 )}
                 {canEdit && isAsked && (
@@ -80,6 +87,20 @@ export function ToolsTab({ editor }: { editor: Editor }) {
       )}
       {error && <p className="danger-text small">{error}</p>}
       {canEdit && <AddTool onAdd={(tool) => draft.set('tools', [...new Set([...values.tools, tool])])} />}
+      {revoking && (
+        <ConfirmDialog
+          danger
+          title={`Revoke ${revoking}?`}
+          confirm="Revoke"
+          action={revoke}
+          onClose={() => setRevoking(undefined)}
+        >
+          <p>
+            This does not wait for a publish. From their next turn, conversations can no longer call it
+            through this skill.
+          </p>
+        </ConfirmDialog>
+      )}
     </Section>
   );
 }
