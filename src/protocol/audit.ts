@@ -21,6 +21,7 @@ export type AuditEntry = z.infer<typeof auditEntrySchema>;
 export const auditQuery = pageQuery.extend({
   target_id: id.optional(),
   target: label.optional().describe('An id, or a name that the target has or had.'),
+  q: label.optional().describe('Part of a name that the target has or had, in any letter case.'),
   action: z
     .string()
     .regex(/^[a-z_]{1,40}(\.[a-z_]{1,40})?$/, 'must be an action such as skill.publish, or one half of it')

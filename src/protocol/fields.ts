@@ -87,6 +87,14 @@ export const namedPageQuery = pageQuery.extend({
 });
 
 export const skillPageQuery = namedPageQuery.extend({
+  ids: z
+    .string()
+    .regex(
+      new RegExp(`^[0-9a-f-]{36}(,[0-9a-f-]{36}){0,${API_LIMITS.idsPerList - 1}}$`),
+      `must be 1 to ${API_LIMITS.idsPerList} ids, with commas between them`,
+    )
+    .optional()
+    .describe('Only these skills.'),
   status: z
     .enum(['unpublished', 'changed', 'live', 'pending'])
     .optional()

@@ -21,6 +21,8 @@ export const API_LIMITS = {
   metadataLength: 250_000,
   filePathLength: 1024,
   searchLength: 200,
+  /** They travel in the URL. */
+  idsPerList: 50,
   skillsPerPublish: 1000,
   batchSize: 200,
   batchFileBytes: 16 * MIB,

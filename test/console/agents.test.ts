@@ -182,9 +182,23 @@ describeConsole('agents', () => {
         instructions: 'Answer.',
       });
     await admin.skills.delete(id, { force: true });
-    const page = await openConsole(registry, `/agents/${agent.id}/skills?show=all`);
+    const page = await openConsole(registry, '/agents');
+    const listings: string[] = [];
+    page.on(
+      'request',
+      (request) => /v1\/skills\?(?!ids=)/.test(request.url()) && listings.push(request.url()),
+    );
+    await page.goto(`/console/agents/${agent.id}/skills`);
     await see(page, 'refunds was deleted');
     await page.getByLabel('Attach refunds').uncheck();
+    expect(listings).toEqual([]);
+    await click(page, 'All skills');
+    await page.getByLabel('Attach topic-50').waitFor();
+    expect(listings).toHaveLength(1);
+    await click(page, 'Attach all');
+    await click(page, 'Attached · 205');
+    await click(page, 'Remove all 205');
+    await click(page, 'All skills');
     await page.getByLabel('Search skills').fill('topic-205');
     await page.getByLabel('Attach topic-205').check();
     await click(page, 'Publish…');

@@ -37,7 +37,7 @@ describeConsole('the audit log', () => {
 
     await page.getByRole('searchbox').fill('support');
     await see(page, 'No change matches');
-    await page.getByRole('searchbox').fill(' refunds ');
+    await page.getByRole('searchbox').fill(' Refund ');
     await click(page, 'v1 → v2', 'link');
     await see(page.locator('.diff'), '45');
   });

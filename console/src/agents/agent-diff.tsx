@@ -21,7 +21,7 @@ export function AgentDiff({ before, after }: { before: AgentContent | null; afte
   const [had, has] = [new Set(skillIdsOf(old)), new Set(skillIdsOf(after))];
   const added = [...has].filter((id) => !had.has(id));
   const removed = [...had].filter((id) => !has.has(id));
-  const nameOf = useNames(added.length + removed.length > 0);
+  const nameOf = useNames([...added.slice(0, NAMED), ...removed.slice(0, NAMED)]);
 
   const texts = COMPARED.map((field) => {
     const { title, text } = describeField(field, after[field], nameOf);

@@ -156,7 +156,10 @@ function AgentEditor({
 
 function AgentNotices({ agent, saving, staleBecause }: TabProps & { staleBecause: Error | null }) {
   const { conflicts } = saving.draft;
-  const nameOf = useNames(conflicts.some(({ field }) => field === 'skills'));
+  const lists = conflicts
+    .filter(({ field }) => field === 'skills')
+    .flatMap(({ base, mine, theirs }) => [base, mine, theirs] as Agent['draft']['skills'][]);
+  const nameOf = useNames([...new Set(lists.flat().map(({ skill_id }) => skill_id))]);
   // A draft has no versions, so only the audit log knows who saved it.
   const saves = useApi(
     auditRoutes.list,

@@ -30,7 +30,7 @@ function RebuildSummary({ id, number }: { id: string; number: number }) {
   // An answer from before a publish would give the old version's skills.
   const rebuild = isFetchedAfterMount ? data : undefined;
   const skipped = rebuild?.skipped ?? [];
-  const nameOf = useNames(skipped.length > 0);
+  const nameOf = useNames(skipped.slice(0, SHOWN).map(({ skill_id }) => skill_id));
   return (
     <>
       <p>

@@ -1,22 +1,30 @@
-import { useEffect, useMemo } from 'react';
+import { useQueries } from '@tanstack/react-query';
 import { API_LIMITS } from '#protocol/limits';
 import { promptBlockRoutes } from '#protocol/routes/prompt-block-routes';
 import { skillRoutes } from '#protocol/routes/skill-routes';
-import { useAll, useApi, usePages } from '../api/queries';
+import { call } from '../api/call';
+import { keyOf, useAll, useApi } from '../api/queries';
 import { useCan } from '../session/identity';
 
-/** An agent holds only ids. This reads every skill's row, and gives each page as it arrives. */
-export function useSkillLibrary(enabled = true) {
-  const query = usePages(skillRoutes.list, { query: { limit: API_LIMITS.pageSize } }, { enabled });
-  const { rows, hasNextPage, isFetching, isError, fetchNextPage } = query;
-  const loaded = rows.length;
-  useEffect(() => {
-    // Several parts of one page may ask for the same rows.
-    if (enabled && loaded > 0 && hasNextPage && !isFetching && !isError)
-      void fetchNextPage({ cancelRefetch: false });
-  }, [enabled, loaded, hasNextPage, isFetching, isError, fetchNextPage]);
-  const byId = useMemo(() => new Map(rows.map((skill) => [skill.id, skill])), [rows]);
-  return { query, byId, isComplete: query.isSuccess && !hasNextPage };
+/** An agent holds only ids. This reads the rows of some, and says which have none. */
+export function useSkillsById(ids: string[], deleted?: true) {
+  const { idsPerList: limit } = API_LIMITS;
+  const batches = Array.from({ length: Math.ceil(ids.length / limit) }, (_, at) =>
+    ids.slice(at * limit, (at + 1) * limit),
+  );
+  const answers = useQueries({
+    queries: batches.map((batch) => {
+      const input = { query: { ids: batch.join(), limit, deleted } };
+      return { queryKey: keyOf(skillRoutes.list, input), queryFn: () => call(skillRoutes.list, input) };
+    }),
+  });
+  const byId = new Map(answers.flatMap(({ data }) => data?.data ?? []).map((skill) => [skill.id, skill]));
+  return {
+    byId,
+    missing: batches.flatMap((batch, at) => (answers[at]?.data ? batch.filter((id) => !byId.has(id)) : [])),
+    isPending: answers.some(({ isPending }) => isPending),
+    error: answers.find(({ error }) => error)?.error ?? null,
+  };
 }
 
 export function useBlockLibrary() {
@@ -24,18 +32,20 @@ export function useBlockLibrary() {
   return { query, byId: new Map(query.data?.map((block) => [block.id, block])) };
 }
 
-/** Names a skill or a prompt block by its id, a deleted one too. */
-export function useNames(withSkills: boolean): (id: string) => string {
+/** Names any prompt block, or one of these skills, by its id: a deleted one too. */
+export function useNames(skillIds: string[] = []): (id: string) => string {
   const enabled = useCan('editor');
-  const deleted = { query: { deleted: true, limit: API_LIMITS.pageSize } };
-  const skills = useSkillLibrary(withSkills);
+  const skills = useSkillsById(skillIds);
+  const goneSkills = useSkillsById(enabled ? skills.missing : [], true);
   const blocks = useBlockLibrary();
-  const gone = [
-    useApi(skillRoutes.list, deleted, { enabled: enabled && withSkills }),
-    useApi(promptBlockRoutes.list, deleted, { enabled }),
-  ].flatMap(({ data }): { id: string; name: string }[] => data?.data ?? []);
-  const isLoading = blocks.query.isPending || (withSkills && !skills.isComplete);
+  const deleted = { query: { deleted: true, limit: API_LIMITS.pageSize } };
+  const goneBlocks = useApi(promptBlockRoutes.list, deleted, { enabled }).data?.data;
+  const isLoading = blocks.query.isPending || skills.isPending || goneSkills.isPending;
   return (id) =>
-    (skills.byId.get(id) ?? blocks.byId.get(id) ?? gone.find((row) => row.id === id))?.name ??
-    (isLoading ? '…' : id);
+    (
+      skills.byId.get(id) ??
+      goneSkills.byId.get(id) ??
+      blocks.byId.get(id) ??
+      goneBlocks?.find((row) => row.id === id)
+    )?.name ?? (isLoading ? '…' : id);
 }

@@ -34,7 +34,7 @@ export default function Audit() {
   const [action, setAction] = useParam('action', '');
   const [actor, setActor] = useParam('actor', '');
   const query = {
-    target: useDebounced(name.trim(), 300) || undefined,
+    q: useDebounced(name.trim(), 300) || undefined,
     target_id: targetId || undefined,
     action: action || undefined,
     actor: actor || undefined,
@@ -68,7 +68,7 @@ export default function Audit() {
           {() =>
             log.rows.length === 0 ? (
               <Empty icon={SearchX} title="No change matches">
-                {query.target && 'Type the whole name, exactly as it is or once was.'}
+                {query.q && 'Search looks in the name of what was changed, as it is or once was.'}
               </Empty>
             ) : (
               <>

@@ -10,18 +10,24 @@ export function foldCase(text: string): string {
   return text.normalize('NFKC').toLowerCase();
 }
 
+/** What follows `like`, to find this text anywhere. */
+export function containing(text: string) {
+  return sql`${`%${text.replace(/[!%_]/g, '!$&')}%`} escape '!'`;
+}
+
 export async function listResources(
   scope: Scope,
   kind: Kind,
   query: SkillPageQuery,
 ): Promise<Page<Resource> & { total: number }> {
-  const { name, q = '', status, deleted } = query;
+  const { name, ids, q = '', status, deleted } = query;
   if (deleted) requireRole(scope.caller, 'editor', 'Listing what was deleted');
   const active = sql.ref('resources.active_version_id');
   const latest = seesDrafts(scope) ? sql.ref('resources.latest_version_id') : active;
   let rows = (name === undefined ? selectResources(scope, kind) : selectNamed(scope, kind, name))
     .where('deleted_at', deleted ? 'is not' : 'is', null)
     .$if(!seesDrafts(scope), (all) => all.where('active_version_id', 'is not', null));
+  if (ids) rows = rows.where('resources.id', 'in', ids.split(','));
   if (status === 'unpublished') rows = rows.where(active, 'is', null);
   else if (status === 'pending') rows = rows.where(sql`coalesce(${active}, '')`, '!=', latest);
   else if (status) rows = rows.where(active, status === 'live' ? '=' : '!=', latest);
@@ -31,7 +37,7 @@ export async function listResources(
     // An agent has no version until it is published.
     const text = sql`coalesce((select search_text from versions where id = ${latest}), resources.name)`;
     for (const word of words) {
-      rows = rows.where(sql<boolean>`${text} like ${`%${word.replace(/[!%_]/g, '!$&')}%`} escape '!'`);
+      rows = rows.where(sql<boolean>`${text} like ${containing(word)}`);
     }
   }
   const page = await readPage(rows, ['created_revision', 'asc'], query, (row) => asSeen(scope, row));

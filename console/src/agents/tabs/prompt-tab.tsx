@@ -33,7 +33,7 @@ export function PromptTab({ agent, saving }: TabProps) {
 
 function Blocks({ agent, saving: { values, draft, canEdit } }: TabProps) {
   const { byId } = useBlockLibrary();
-  const nameOf = useNames(false);
+  const nameOf = useNames();
   const [chosenId, setChosenId] = useState('');
   const ids = values.prompt_blocks.map(({ block_id }) => block_id);
   const others = [...byId.values()].filter(({ id }) => !ids.includes(id));

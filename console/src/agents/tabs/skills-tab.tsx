@@ -1,48 +1,51 @@
+import { useMutation } from '@tanstack/react-query';
 import { BookOpen, SearchX } from 'lucide-react';
-import { useDeferredValue, useMemo, useState } from 'react';
+import { useEffect, useState } from 'react';
 import { Link } from 'wouter';
+import { API_LIMITS } from '#protocol/limits';
+import { skillRoutes } from '#protocol/routes/skill-routes';
 import type { SkillSummary } from '#protocol/skills';
+import { readAll, usePages } from '../../api/queries';
 import { Badge, StatusBadge } from '../../ui/badge';
 import { Button, LinkButton } from '../../ui/button';
 import { SearchBox } from '../../ui/field';
-import { count, formatNumber } from '../../ui/format';
-import { useParam } from '../../ui/hooks';
+import { formatNumber } from '../../ui/format';
+import { useDebounced, useParam } from '../../ui/hooks';
 import { ErrorNotice } from '../../ui/notice';
-import { Empty, Loaded, Loading } from '../../ui/states';
+import { Empty, Loading } from '../../ui/states';
 import { Segmented } from '../../ui/tabs';
 import { skillIdsOf, type TabProps } from '../agent-fields';
-import { useNames, useSkillLibrary } from '../use-library';
+import { useNames, useSkillsById } from '../use-library';
 
 const PAGE_ROWS = 50;
 
 export function SkillsTab({ saving: { values, saved, draft, canEdit } }: TabProps) {
-  const library = useSkillLibrary();
-  const nameOf = useNames(true);
   const [startsEmpty] = useState(canEdit && values.skills.length === 0);
   const [show, setShow] = useParam<'attached' | 'all'>('show', startsEmpty ? 'all' : 'attached');
   const [search, setSearch] = useParam('q', '');
   const [shown, setShown] = useState(PAGE_ROWS);
-  const words = useDeferredValue(search.trim().toLowerCase());
+  const q = useDebounced(search.trim()) || undefined;
   const attached = new Set(skillIdsOf(values));
   const stored = new Set(skillIdsOf(saved));
-
-  const matching = useMemo(() => {
-    const terms = words.split(/\s+/);
-    return library.query.rows.filter(({ name, latest }) => {
-      const text = words && `${name} ${latest.description}`.toLowerCase();
-      return terms.every((term) => text.includes(term));
-    });
-  }, [library.query.rows, words]);
-  const missing =
-    library.isComplete && !words
-      ? [...new Set([...stored, ...attached])].filter((id) => !library.byId.has(id))
-      : [];
   // A row that was unticked stays until the save, so that it can be ticked again.
-  const ids = [...missing, ...matching.map(({ id }) => id)].filter(
-    (id) => show === 'all' || attached.has(id) || stored.has(id),
-  );
-  const addable = ids.filter((id) => !attached.has(id));
-  const removable = ids.filter((id) => attached.has(id));
+  const own = new Set([...stored, ...attached]);
+
+  // The agent's own skills need no search of the library, which is read only as far as is shown.
+  const isSearch = show === 'all' || q !== undefined;
+  const query = { q, limit: API_LIMITS.pageSize };
+  const library = usePages(skillRoutes.list, { query }, { enabled: isSearch, keepPrevious: true });
+  const found = new Map(isSearch ? library.rows.map((skill) => [skill.id, skill]) : []);
+  const ids = isSearch ? [...found.keys()].filter((id) => show === 'all' || own.has(id)) : [...own];
+  const unlisted = isSearch ? [] : ids.slice(0, shown);
+  const rows = useSkillsById(unlisted);
+  const nameOf = useNames(unlisted);
+  const isPartial = isSearch && library.hasNextPage;
+  const needsMore = isPartial && ids.length <= shown && !library.isFetching && !library.isError;
+  useEffect(() => {
+    if (needsMore) void library.fetchNextPage({ cancelRefetch: false });
+  });
+  const isLoading = isSearch ? library.isPending || (isPartial && ids.length <= shown) : rows.isPending;
+  const error = isSearch ? library.error : rows.error;
 
   function change(changed: string[], attach: boolean) {
     const next = new Set(attached);
@@ -58,53 +61,66 @@ export function SkillsTab({ saving: { values, saved, draft, canEdit } }: TabProp
     { value: 'attached', label: `Attached · ${formatNumber(attached.size)}` },
     { value: 'all', label: 'All skills' },
   ] as const;
-  const isAdding = show === 'all' && addable.length > 0;
-  const bulk = isAdding ? addable : removable;
+  const addable = ids.filter((id) => !attached.has(id));
+  const isAdding = show === 'all' && (isPartial || addable.length > 0);
+  const bulk = isAdding ? addable : ids.filter((id) => attached.has(id));
+  const readRest = useMutation({ mutationFn: () => readAll(skillRoutes.list, { query }) });
+  function changeAll() {
+    if (!isPartial) return change(bulk, isAdding);
+    // Given here, it is dropped if the tab has been left by then.
+    readRest.mutate(undefined, {
+      onSuccess: (all) =>
+        change(
+          all.map(({ id }) => id),
+          isAdding,
+        ),
+    });
+  }
 
   return (
     <div className="stack">
       <div className="row">
         <SearchBox label="Search skills" value={search} onChange={setSearch} />
         {canEdit && <Segmented label="Show" value={show} options={options} onChange={setShow} />}
-        {canEdit && library.isComplete && bulk.length > 1 && (
-          <Button className="skill-total" onClick={() => change(bulk, isAdding)}>
-            {isAdding ? 'Attach' : 'Remove'} all {formatNumber(bulk.length)}
+        {canEdit && bulk.length > 1 && (
+          <Button className="skill-total" busy={readRest.isPending} onClick={changeAll}>
+            {isAdding ? 'Attach' : 'Remove'} all {!isPartial && formatNumber(bulk.length)}
           </Button>
         )}
       </div>
-      <Loaded query={library.query}>
-        {() => (
-          <>
-            {ids.length > 0 && (
-              <ul className="list agent-skills" aria-label="Skills">
-                {ids.slice(0, shown).map((id) => (
-                  <li key={id}>
-                    {canEdit && (
-                      <input
-                        type="checkbox"
-                        aria-label={`Attach ${nameOf(id)}`}
-                        checked={attached.has(id)}
-                        onChange={(event) => change([id], event.target.checked)}
-                      />
-                    )}
-                    <SkillRow name={nameOf(id)} skill={library.byId.get(id)} />
-                  </li>
-                ))}
-              </ul>
-            )}
-            {ids.length > shown && (
-              <Button className="load-more" onClick={() => setShown(shown * 2)}>
-                Show more of {count(ids.length, 'skill')}
-              </Button>
-            )}
-            <ErrorNotice title="Some skills could not be loaded" error={library.query.error} />
-            {library.query.hasNextPage && !library.query.error && <Loading />}
-            {library.isComplete && ids.length === 0 && (
-              <NoRows isSearch={words !== ''} hasSkills={library.byId.size > 0 || !canEdit} />
-            )}
-          </>
-        )}
-      </Loaded>
+      <ErrorNotice title="Some skills could not be loaded" error={error ?? readRest.error} />
+      {ids.length > 0 && (
+        <ul className="list agent-skills" aria-label="Skills">
+          {ids.slice(0, shown).map((id) => {
+            const skill = found.get(id) ?? rows.byId.get(id);
+            if (!skill && !rows.missing.includes(id)) return null;
+            const name = skill?.name ?? nameOf(id);
+            return (
+              <li key={id}>
+                {canEdit && (
+                  <input
+                    type="checkbox"
+                    aria-label={`Attach ${name}`}
+                    checked={attached.has(id)}
+                    disabled={readRest.isPending}
+                    onChange={(event) => change([id], event.target.checked)}
+                  />
+                )}
+                <SkillRow name={name} skill={skill} />
+              </li>
+            );
+          })}
+        </ul>
+      )}
+      {isLoading && !error && <Loading />}
+      {ids.length > shown && (
+        <Button className="load-more" onClick={() => setShown(shown * 2)}>
+          Show more
+        </Button>
+      )}
+      {!isLoading && !error && ids.length === 0 && (
+        <NoRows isSearch={Boolean(q)} hasSkills={show !== 'all' || !canEdit} />
+      )}
     </div>
   );
 }
