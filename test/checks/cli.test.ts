@@ -68,6 +68,20 @@ describe('check', () => {
     expectRefusal(await cli.run('check'), /either a folder/, 2);
     expectRefusal(await cli.run('check refunds'), /no folder refunds.*check --skill refunds/);
   });
+
+  it('imports together the skills that pass the gate only together', async () => {
+    const { cli } = await shop();
+    await cli.run('gate on');
+    const [moved, ...kept] = cancellations.examples;
+    const [returned, ...left] = refunds.examples;
+    cli.write(folder([{ ...cancellations, examples: [...kept, returned] }]));
+    expect((await cli.json('import skills --publish --force')).skills[0].error.code).toBe('checks_failed');
+    cli.write(folder([{ ...refunds, examples: [...left, moved] }]));
+    expect(await cli.json('import skills --publish --force')).toMatchObject({
+      ok: true,
+      skills: Array(2).fill({ published: true, active_version: 2 }),
+    });
+  });
 });
 
 describe('eval', () => {
