@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { postgresBin } from './test/support/postgres.mjs';
@@ -41,5 +42,9 @@ const postgres = {
 };
 
 export default defineConfig({
-  test: { projects: [{ test: sqlite }, ...(postgresBin ? [{ test: postgres }] : [])] },
+  // The default leaves a core free, and many of these tests only wait on a child process.
+  test: {
+    maxWorkers: availableParallelism(),
+    projects: [{ test: sqlite }, ...(postgresBin ? [{ test: postgres }] : [])],
+  },
 });
