@@ -3,6 +3,19 @@ import { SkillsProcessor } from '@mastra/core/processors';
 import { LocalSkillSource, Workspace } from '@mastra/core/workspace';
 import { SYSTEM_PROMPT, sdkModel } from '../speed/script.mjs';
 
+const OPEN_FILES = 500;
+
+/** Mastra opens every skill at once, and drops those past the system's limit on open files. */
+class QueuedSource extends LocalSkillSource {
+  #lanes = Array.from({ length: OPEN_FILES }, () => Promise.resolve());
+
+  readFile(path) {
+    const read = this.#lanes.shift().then(() => super.readFile(path));
+    this.#lanes.push(Promise.allSettled([read]));
+    return read;
+  }
+}
+
 function turnOf(script, options) {
   const agent = new Agent({
     id: 'support',
@@ -17,12 +30,12 @@ function turnOf(script, options) {
 export const withoutSkills = (script) => turnOf(script, {});
 
 export async function start(dir, script, { bm25 = false, injectCatalog = true, realpath = true }) {
-  const skillSource = new LocalSkillSource({ basePath: dir });
+  const skillSource = new QueuedSource({ basePath: dir });
   // The method is optional in a source. With it, every listing asks the disk about every skill.
   if (!realpath) skillSource.realpath = undefined;
   // An agent's own `skills` are read again for each request; a workspace keeps them.
-  // It gets no filesystem, which would add file tools to the request.
-  const workspace = new Workspace({ skills: ['.'], skillSource, bm25 });
+  // Its own tools are off, so the request holds only those for skills.
+  const workspace = new Workspace({ skills: ['.'], skillSource, bm25, tools: { enabled: false } });
   const processor = new SkillsProcessor({ workspace, format: 'markdown', injectCatalog });
 
   return {
