@@ -53,9 +53,11 @@ function Support({ id, history }) {
 
 function showPart(part, index) {
   if (part.type === 'text') return <p key={index}>{part.text}</p>;
-  if (part.type !== 'dynamic-tool') return null;
-  const label = part.toolName === 'skill' ? `Reading up on ${part.input.name}` : `Using ${part.toolName}`;
-  return <small key={index}>{label}</small>;
+  // A preloaded skill has no tool call, but every load has this part.
+  if (part.type === 'data-skill' && part.data.event === 'load')
+    return <small key={index}>Reading up on {part.data.skill}</small>;
+  if (part.type !== 'dynamic-tool' || part.toolName === 'skill') return null;
+  return <small key={index}>Using {part.toolName}</small>;
 }
 
 function startOver() {

@@ -63,4 +63,18 @@ describeConsole("the example's page", () => {
     expect(script).toContain('/api/chat');
     expect(script).not.toContain(shop.workerKey);
   });
+
+  test.skipIf(onPostgres)('shows a skill that was preloaded', async () => {
+    const shop = await startShop();
+    await shop.admin.skills.update(shop.skill.id, { examples: ['I want my money back'] });
+    await shop.admin.skills.publish(shop.skill.id);
+    await shop.admin.agents.updateDraft(shop.agent.id, { preload: true });
+    await shop.admin.agents.publish(shop.agent.id);
+    const page = await openConsole({ ...shop.registry, url: await startSite(shop) }, '/..', { key: null });
+    shop.model.script.push({ text: 'Which order?' });
+    await page.getByLabel('Message').fill('I want my money back');
+    await page.keyboard.press('Enter');
+    await page.getByText('Which order?').waitFor();
+    expect(await page.getByRole('log').innerText()).toContain('Reading up on refunds');
+  });
 });
