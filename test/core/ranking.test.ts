@@ -110,6 +110,13 @@ describe('preloading', () => {
     ).toEqual([]);
   });
 
+  it('takes an order number as the answer to the loaded skill, not as a new request', async () => {
+    expect(await preloaded('Track order A1001')).toEqual(['order-status']);
+    expect(await preloaded(['I want my money back', 'It is order A1001'])).toEqual(['refunds']);
+    expect(await preloaded(['I want my money back', 'Track order A1001'])).toEqual(['refunds']);
+    expect(await preloaded(['I want my money back', 'Where is my parcel?'])).toHaveLength(2);
+  });
+
   it('stops at three for a conversation, also after it is restored', async () => {
     const { support, conversation } = open({ skills: shop, preload: true });
     for (const text of ['I want my money back', 'Where is my parcel?', 'I forgot my password'])

@@ -1,4 +1,4 @@
-import { mayBeRequest } from '../search/language/words.js';
+import { isLabelledValue, mayBeRequest } from '../search/language/words.js';
 import { MAX_QUERY_LENGTH, type Ranking } from '../search/skill-index.js';
 import { clip } from '../text/clip.js';
 import { loadSkill } from './loading.js';
@@ -27,7 +27,9 @@ export async function route(session: Session, userText: string, rank = rankFor):
   const { ranked, clear } = await rank(session, words);
   // A handoff or a publish may have come during the search, and so may a later request.
   if (session.definition !== definition) return;
-  if (clear && mayPreload(session)) loadSkill(session, clear, 'preload');
+  // Most likely, it is what the loaded playbook asked for.
+  const isAnswer = state.loaded.length > 0 && isLabelledValue(words);
+  if (clear && !isAnswer && mayPreload(session)) loadSkill(session, clear, 'preload');
   if (definition.catalog.fits() || session.requestCount !== requestCount) return;
   setShortlist(
     session,

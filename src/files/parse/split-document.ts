@@ -41,7 +41,8 @@ export function splitDocument(text: string, warn: Warn): SkillDocument {
     );
   }
   return {
-    header,
+    // A copy, or the description would be a slice that keeps the whole file in memory.
+    header: structuredClone(header),
     headerLine: start + 1,
     body: withoutOuterBlanks([after, ...lines.slice(end + 1)]).join('\n'),
   };

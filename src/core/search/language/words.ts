@@ -41,9 +41,23 @@ export function stemsIn(text: string): Term[] {
     .map(({ stem }) => stem);
 }
 
+/** True for a number or a code with little more than a label, as in "the order number is A-1001". */
+export function isLabelledValue(text: string): boolean {
+  const words = wordsOf(text);
+  return words.some(isValue) && words.filter(isTelling).length <= 2;
+}
+
+function isValue({ isNumber, text }: Word): boolean {
+  return isNumber || /\d/.test(text);
+}
+
+function isTelling(word: Word): boolean {
+  return !word.isCommon && !isValue(word) && !/^[a-z]$/.test(word.text);
+}
+
 /** False for greetings, short answers, numbers and codes, which say nothing of what the user wants. */
 export function mayBeRequest(text: string): boolean {
-  return wordsOf(text).some((word) => !word.isCommon && !word.isNumber && !/^[a-z]$|\d/.test(word.text));
+  return wordsOf(text).some(isTelling);
 }
 
 function learn(slice: string): readonly Word[] {
