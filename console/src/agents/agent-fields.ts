@@ -9,7 +9,7 @@ export interface TabProps {
   saving: Saving<AgentDraft>;
 }
 
-export const TITLES: Record<keyof AgentDraft, string> = {
+const TITLES: Record<keyof AgentDraft, string> = {
   system_prompt: 'System prompt',
   prompt_blocks: 'Prompt blocks',
   skills: 'Skills',

@@ -2,7 +2,7 @@ import { type KeyboardEvent, useState } from 'react';
 import { formatNumber } from '../ui/format';
 import type { Layer } from './layers';
 
-export interface Mark {
+interface Mark {
   /** Of its bar. */
   index: number;
   label: string;

@@ -8,7 +8,7 @@ import { Chart } from './chart';
 import { type Metric, type Row, sum, toLayers } from './layers';
 import type { Period } from './period';
 
-export const METRICS: { metric: Metric; title: string }[] = [
+const METRICS: { metric: Metric; title: string }[] = [
   { metric: 'loads', title: 'Loads' },
   { metric: 'tool_calls', title: 'Tool calls' },
   { metric: 'tool_failures', title: 'Failed calls' },

@@ -29,7 +29,7 @@ export function isError({ severity }: Problem): boolean {
   return severity === 'error';
 }
 
-export function problemLine(problem: Problem): Line {
+function problemLine(problem: Problem): Line {
   return (isError(problem) ? errorLine : warningLine)(`${problem.path}: ${problem.message}`);
 }
 

@@ -18,7 +18,7 @@ export interface LiveAgent {
   close(reason: SkillcueError): void;
 }
 
-export interface LiveContent {
+interface LiveContent {
   readonly systemPrompt: string;
   readonly skills: readonly Skill[];
   /** Default: as the agent was built. */

@@ -1,6 +1,6 @@
 import type { CompiledSkill } from '../skills/compile-skill.js';
 
-export type FindingCode =
+type FindingCode =
   | 'example_missed'
   | 'example_dropped'
   | 'counter_example_hit'
@@ -16,7 +16,7 @@ export type FindingCode =
   | 'sampled';
 
 /** An error is harm that is both new and plain. A note is a close call, which a model will often get right. */
-export type Severity = 'error' | 'warning' | 'note';
+type Severity = 'error' | 'warning' | 'note';
 
 export interface Finding {
   readonly code: FindingCode;

@@ -20,13 +20,13 @@ export interface ConversationOptions {
   readonly onEnd?: (request: EndRequest, call: ToolCall) => unknown;
 }
 
-export interface TransferRequest {
+interface TransferRequest {
   /** In E.164 form, and on the allow-list if there is one. */
   readonly number: string;
   readonly mode: 'cold' | 'warm';
   readonly summary?: string;
 }
 
-export interface EndRequest {
+interface EndRequest {
   readonly reason: string;
 }

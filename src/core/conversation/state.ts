@@ -53,7 +53,7 @@ export interface LoadedEntry {
   sentDigest?: string;
 }
 
-export interface RetiredEntry {
+interface RetiredEntry {
   readonly name: string;
   told: boolean;
 }

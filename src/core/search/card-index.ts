@@ -16,7 +16,7 @@ export interface CardIndex {
   closenessTo(vector: Vector): (other: Vector) => number;
 }
 
-export interface SkillTexts {
+interface SkillTexts {
   readonly wanted: readonly Vector[];
   readonly unwanted: readonly Vector[];
 }

@@ -19,10 +19,14 @@ interface RankRequest {
   readonly signal: AbortSignal;
 }
 
-type RankedText = Pick<
-  CompiledSkill,
-  'name' | 'version' | 'description' | 'instructions' | 'examples' | 'counterExamples'
->;
+interface RankedText {
+  readonly name: string;
+  readonly version?: number;
+  readonly description: string;
+  readonly instructions: string;
+  readonly examples: readonly string[];
+  readonly counterExamples: readonly string[];
+}
 
 interface RankedName {
   readonly name: string;

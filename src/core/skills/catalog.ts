@@ -17,7 +17,7 @@ export interface Catalog {
   shortLine(skill: CompiledSkill): Line;
 }
 
-export interface Line {
+interface Line {
   readonly text: string;
   readonly tokens: number;
 }

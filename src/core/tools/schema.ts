@@ -3,7 +3,7 @@ import { SkillcueError } from '../errors.js';
 import { deepFreeze, isRecord, isStringList } from '../values.js';
 import type { JsonSchema, SchemaIssue, StandardSchema } from './schema-types.js';
 
-export type CheckedArgs = { readonly args: Record<string, unknown> } | { readonly issues: string[] };
+type CheckedArgs = { readonly args: Record<string, unknown> } | { readonly issues: string[] };
 
 export interface CompiledSchema {
   readonly json: JsonSchema;
