@@ -28,7 +28,8 @@ async function slowCreate({ url, adminKey }: Pick<TestRegistry, 'url' | 'adminKe
   sent.write(' '.repeat(padding + 1));
   return {
     answer,
-    isAnswered: () => Boolean(sent.res),
+    // A refusal in mid-body can reach the sender as a reset, with no response.
+    isAnswered: () => Boolean(sent.res) || sent.destroyed,
     finish: () => sent.end(JSON.stringify(skill())) && answer,
     abandon: () => sent.destroy(),
   };
