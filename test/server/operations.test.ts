@@ -25,7 +25,7 @@ async function slowCreate({ url, adminKey }: Pick<TestRegistry, 'url' | 'adminKe
     (error) => error,
   );
   await once(sent, 'continue');
-  sent.write(' '.repeat(padding + 1));
+  await new Promise((resolve) => sent.write(' '.repeat(padding + 1), resolve));
   return {
     answer,
     // A refusal in mid-body can reach the sender as a reset, with no response.
@@ -152,8 +152,11 @@ describe('limits', () => {
     for (const end of ['finish', 'abandon']) {
       let large: Awaited<ReturnType<typeof slowCreate>> | undefined;
       await eventually(async () => {
-        // When its last bytes cross the small body, it is the one that is refused.
-        if (!large || large.isAnswered()) large = await slowCreate(registry, 2 ** 20 - 100);
+        // If its last bytes cross the small body, it is the one that is refused, so it gets a head start.
+        if (!large || large.isAnswered()) {
+          large = await slowCreate(registry, 2 ** 20 - 100);
+          throw new Error('The large body is still on its way.');
+        }
         expect(await another()).toMatchObject({ status: 429, detail: expect.stringContaining('1 MiB') });
         expect(large.isAnswered()).toBe(false);
       });
