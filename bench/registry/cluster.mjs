@@ -8,18 +8,16 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { createClient } from 'skillcue/client';
 import { startPostgres } from '../../test/support/postgres.mjs';
+import { generateSkill } from '../speed/corpus.mjs';
 
 export const SMALL_AGENT_SKILLS = 200;
-const SKILL_BYTES = 6000;
 
 export const near = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const percentile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
-/** Different each time, so that nothing can share or compress it. */
-export const playbook = () =>
-  randomBytes(SKILL_BYTES / 2)
-    .toString('hex')
-    .replace(/(.{7})./g, '$1 ');
+let playbooks = 0;
+/** 6 KB of words, different each time. */
+export const playbook = () => generateSkill(playbooks++).instructions;
 
 /** Runs Node on a script that prints its address as JSON. It dies with this process. */
 export async function startProgram(args, env = {}) {

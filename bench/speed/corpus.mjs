@@ -32,7 +32,7 @@ function sentence(random, topic, length) {
   return words.join(' ').replace(/^./, (letter) => letter.toUpperCase());
 }
 
-function generateSkill(index, takenNames) {
+export function generateSkill(index, takenNames = new Set()) {
   const random = randomFrom(index);
   const topic = Array.from({ length: TOPIC_WORDS }, () => random.word(200));
   let name = `${topic[0]}-${topic[1]}`;
