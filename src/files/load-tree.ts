@@ -9,7 +9,7 @@ import { parseSkill } from './parse/parse-skill.js';
 import { count, failureAt, invalidSkill, type Problem, type Warn } from './problem.js';
 import { SKILL_FILE } from './tree/entries.js';
 import type { FileTree } from './tree/file-tree.js';
-import { findSkillFiles } from './tree/find-skill-files.js';
+import { type FoundSkill, findSkillFiles } from './tree/find-skill-files.js';
 import { type BundledFile, listBundledFiles } from './tree/list-bundled-files.js';
 
 /** A skill as read from its folder. A list or map that it does not have is empty. */
@@ -38,25 +38,26 @@ export async function loadTree(
   problems: Problem[] = [],
 ): Promise<LoadSkillsResult> {
   const found: FolderSkill[] = [];
-  const paths = await findSkillFiles(tree, root, problems);
-  if (paths.length === 0 && problems.length === 0) {
+  const skillFiles = await findSkillFiles(tree, root, problems);
+  if (skillFiles.length === 0 && problems.length === 0) {
     problems.push({ severity: 'warning', path: root, message: `No ${SKILL_FILE} was found here or below.` });
   }
-  for (const path of paths) {
+  for (const file of skillFiles) {
     try {
-      found.push(await loadSkill(tree, path, problems));
+      found.push(await loadSkill(tree, file, problems));
     } catch (error) {
-      problems.push(failureAt(path, error));
+      problems.push(failureAt(file.path, error));
     }
   }
   const skills = withoutNameClashes(found, problems).sort(byName);
   return { skills, problems: problems.sort((a, b) => byName({ name: a.path }, { name: b.path })) };
 }
 
-async function loadSkill(tree: FileTree, path: string, problems: Problem[]): Promise<FolderSkill> {
+async function loadSkill(tree: FileTree, file: FoundSkill, problems: Problem[]): Promise<FolderSkill> {
+  const { path } = file;
   const warn: Warn = (message) => problems.push({ severity: 'warning', path, message });
   const parsed = parseSkill(await readSkillFile(tree, path), tree.nameOf(dirname(path)), warn);
-  const files = await listBundledFiles(tree, dirname(path), problems);
+  const files = await listBundledFiles(tree, file, problems);
   const sizes = Object.values(files).map(({ size }) => size);
   const bytes = sizes.reduce((sum, size) => sum + size, 0);
   if (sizes.length > SKILL_LIMITS.fileCount || bytes > SKILL_LIMITS.fileBytes) {

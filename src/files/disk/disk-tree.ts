@@ -11,7 +11,7 @@ let sliceEnd = 0;
 
 /**
  * A trip to the thread pool costs several times more than one of these small calls, and a skill takes
- * eight. So they are made directly, with a pause for the event loop after each slice of time.
+ * three or more. So they are made directly, with a pause for the event loop after each slice of time.
  */
 async function directly<Result>(call: () => Result): Promise<Result> {
   if (performance.now() > sliceEnd) {

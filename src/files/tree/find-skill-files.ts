@@ -8,42 +8,59 @@ import { adviceOnMisnamed } from './misnamed-skill.js';
 interface Place {
   readonly path: string;
   readonly depth: number;
+  /** Known without asking the disk for a plain folder inside one that was searched. */
+  readonly real?: string;
+}
+
+/** A skill file, with what the search learned of its folder, so that the disk is not asked again. */
+export interface FoundSkill {
+  readonly path: string;
+  readonly entry: TreeEntry;
+  readonly realFolder: string;
+  /** What else is in the folder, less litter. */
+  readonly beside: readonly TreeEntry[];
 }
 
 /** The skill files under `root`. One that can be reached by several ways is listed once. */
-export async function findSkillFiles(tree: FileTree, root: string, problems: Problem[]): Promise<string[]> {
+export async function findSkillFiles(
+  tree: FileTree,
+  root: string,
+  problems: Problem[],
+): Promise<FoundSkill[]> {
   const visited = new Set<string>();
-  const files: string[] = [];
-  const linkedFiles: string[] = [];
+  const files: FoundSkill[] = [];
+  const linkedFiles: FoundSkill[] = [];
   const zips: string[] = [];
   // Links wait until the real folders are done, so that a skill is reported where it really lives.
   const starts: Place[] = [{ path: root, depth: 0 }];
 
-  const isNew = async (path: string): Promise<boolean> => {
-    const real = await tree.realpath(path);
-    return !visited.has(real) && Boolean(visited.add(real));
-  };
+  const isNew = (real: string): boolean => !visited.has(real) && Boolean(visited.add(real));
   const reportFailure = (path: string) => (error: unknown) => void problems.push(unreadable(path, error));
   let searched = 0;
 
-  async function search({ path, depth }: Place): Promise<void> {
-    if (depth > 0 && !(await tree.stat(path)).isDirectory()) return checkName({ path, depth });
+  async function search({ path, depth, real }: Place): Promise<void> {
+    if (depth > 0 && real === undefined && !(await tree.stat(path)).isDirectory())
+      return checkName({ path, depth });
     if (depth > FOLDER_LIMITS.searchDepth) {
       const message = `Not searched: it is more than ${FOLDER_LIMITS.searchDepth} folders deep.`;
       problems.push({ severity: 'warning', path, message });
       return;
     }
-    if (!(await isNew(path)) || ++searched > FOLDER_LIMITS.searchedFolders) return;
+    const realFolder = real ?? (await tree.realpath(path));
+    if (!isNew(realFolder) || ++searched > FOLDER_LIMITS.searchedFolders) return;
     const entries = (await tree.list(path)).filter(({ name }) => !isLitter(name));
     const skillFile = pickSkillFile(path, entries, problems);
     if (skillFile) {
-      (skillFile.isSymbolicLink() ? linkedFiles : files).push(join(path, skillFile.name));
+      const beside = entries.filter(({ name }) => !isSkillFile(name));
+      const found = { path: join(path, skillFile.name), entry: skillFile, realFolder, beside };
+      (skillFile.isSymbolicLink() ? linkedFiles : files).push(found);
       return;
     }
     for (const entry of entries) {
       const place = { path: join(path, entry.name), depth: depth + 1 };
       if (entry.isSymbolicLink()) starts.push(place);
-      else if (entry.isDirectory()) await search(place).catch(reportFailure(place.path));
+      else if (entry.isDirectory())
+        await search({ ...place, real: join(realFolder, entry.name) }).catch(reportFailure(place.path));
       else await checkName(place);
     }
   }
@@ -59,9 +76,13 @@ export async function findSkillFiles(tree: FileTree, root: string, problems: Pro
     const message = `The search stopped at the limit of ${count(FOLDER_LIMITS.searchedFolders)} folders. Name a folder closer to the skills.`;
     problems.push({ severity: 'error', path: root, message });
   }
-  const distinct: string[] = [];
+  const distinct: FoundSkill[] = [];
   for (const file of [...files, ...linkedFiles]) {
-    if (await isNew(file).catch(reportFailure(file))) distinct.push(file);
+    const { path, entry, realFolder } = file;
+    const real = entry.isSymbolicLink()
+      ? await tree.realpath(path).catch(reportFailure(path))
+      : join(realFolder, entry.name);
+    if (real !== undefined && isNew(real)) distinct.push(file);
   }
   // Beside skills, a zip is most likely a copy of them or something else.
   for (const path of distinct.length === 0 ? zips : []) {
@@ -69,7 +90,7 @@ export async function findSkillFiles(tree: FileTree, root: string, problems: Pro
       'Not loaded: a zip inside a folder or a zip is not opened. Give the zip itself, or unpack it.';
     problems.push({ severity: 'warning', path, message });
   }
-  return distinct.sort();
+  return distinct.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 function pickSkillFile(

@@ -1,10 +1,11 @@
-import { join, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { SkillcueError } from '../../core/errors.js';
 import { isSafeFilePath } from '../../core/skills/skill-file.js';
 import { FOLDER_LIMITS } from '../folder-limits.js';
 import { count, invalidSkill, type Problem, reasonOf, unreadable } from '../problem.js';
-import { isLitter, isSecret, isSkillFile } from './entries.js';
+import { isLitter, isSecret } from './entries.js';
 import type { FileTree, TreeEntry } from './file-tree.js';
+import type { FoundSkill } from './find-skill-files.js';
 import { isBundledTarget } from './link-target.js';
 
 export interface BundledFile {
@@ -17,10 +18,10 @@ export interface BundledFile {
 /** Lists the files of a skill's folder without opening any. */
 export async function listBundledFiles(
   tree: FileTree,
-  folder: string,
+  { path: skillPath, realFolder, beside }: FoundSkill,
   problems: Problem[],
 ): Promise<Record<string, BundledFile>> {
-  const realFolder = await tree.realpath(folder);
+  const folder = dirname(skillPath);
   const files: [string, BundledFile][] = [];
   const leaveOut = (path: string, why: string): void => {
     problems.push({
@@ -33,8 +34,8 @@ export async function listBundledFiles(
 
   /** `trail` holds the real paths of the folders on the way here, this one last. */
   async function addFolder(prefix: string, real: string, trail: readonly string[]): Promise<void> {
-    for (const entry of await tree.list(real)) {
-      if (isLitter(entry.name) || (prefix === '' && isSkillFile(entry.name))) continue;
+    for (const entry of prefix === '' ? beside : await tree.list(real)) {
+      if (isLitter(entry.name)) continue;
       if (++seen > FOLDER_LIMITS.bundledEntries) return;
       const path = prefix + entry.name;
       await addEntry(entry, path, join(real, entry.name), trail).catch((error) => {
