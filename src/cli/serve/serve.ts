@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { createClient } from '../../client/index.js';
 import { SkillcueError } from '../../core/errors.js';
 import { type RunningServer, type ServerOptions, startServer } from '../../server/index.js';
@@ -15,6 +16,8 @@ interface ServeOptions extends Pick<ServerOptions, 'port' | 'host'> {
 }
 
 export async function serve(context: Context, options: ServeOptions): Promise<undefined> {
+  // On a large machine V8 lets the heap grow to several times what is live before it collects.
+  setFlagsFromString('--heap-growing-percent=25');
   const { dataDir, terminal } = context;
   const givenKey = process.env.SKILLCUE_ADMIN_KEY?.trim() || undefined;
   // All that can fail goes first: the first key is made only once.
