@@ -7,7 +7,7 @@ import { FOLDER_LIMITS } from './folder-limits.js';
 import { withoutNameClashes } from './name-clashes.js';
 import { parseSkill } from './parse/parse-skill.js';
 import { count, failureAt, invalidSkill, type Problem, type Warn } from './problem.js';
-import { SKILL_FILE } from './tree/entries.js';
+import { byPath, SKILL_FILE } from './tree/entries.js';
 import type { FileTree } from './tree/file-tree.js';
 import { type FoundSkill, findSkillFiles } from './tree/find-skill-files.js';
 import { type BundledFile, listBundledFiles } from './tree/list-bundled-files.js';
@@ -50,7 +50,7 @@ export async function loadTree(
     }
   }
   const skills = withoutNameClashes(found, problems).sort(byName);
-  return { skills, problems: problems.sort((a, b) => byName({ name: a.path }, { name: b.path })) };
+  return { skills, problems: problems.sort(byPath) };
 }
 
 async function loadSkill(tree: FileTree, file: FoundSkill, problems: Problem[]): Promise<FolderSkill> {

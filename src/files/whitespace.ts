@@ -5,8 +5,7 @@ const LINE_END = /\r\n|\r|\n/g;
 const LINE_ENDS: Record<string, string> = { n: '\n', r: '\r', w: '\r\n' };
 
 export function splitLines(text: string): string[] {
-  // Several times quicker than splitting at the pattern.
-  return text.replace(/\r\n?/g, '\n').split('\n');
+  return text.split(LINE_END);
 }
 
 export const isBlank = (line: string): boolean => line.trim() === '';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { FOLDER_LIMITS } from '../folder-limits.js';
 import { count, type Problem, unreadable } from '../problem.js';
-import { isLitter, isSkillFile, isZipName, SKILL_FILE } from './entries.js';
+import { byPath, isLitter, isSkillFile, isZipName, SKILL_FILE } from './entries.js';
 import type { FileTree, TreeEntry } from './file-tree.js';
 import { adviceOnMisnamed } from './misnamed-skill.js';
 
@@ -15,7 +15,6 @@ interface Place {
 /** A skill file, with what the search learned of its folder, so that the disk is not asked again. */
 export interface FoundSkill {
   readonly path: string;
-  readonly entry: TreeEntry;
   readonly realFolder: string;
   /** What else is in the folder, less litter. */
   readonly beside: readonly TreeEntry[];
@@ -52,8 +51,9 @@ export async function findSkillFiles(
     const skillFile = pickSkillFile(path, entries, problems);
     if (skillFile) {
       const beside = entries.filter(({ name }) => !isSkillFile(name));
-      const found = { path: join(path, skillFile.name), entry: skillFile, realFolder, beside };
-      (skillFile.isSymbolicLink() ? linkedFiles : files).push(found);
+      const found = { path: join(path, skillFile.name), realFolder, beside };
+      if (skillFile.isSymbolicLink()) linkedFiles.push(found);
+      else if (isNew(join(realFolder, skillFile.name))) files.push(found);
       return;
     }
     for (const entry of entries) {
@@ -76,21 +76,16 @@ export async function findSkillFiles(
     const message = `The search stopped at the limit of ${count(FOLDER_LIMITS.searchedFolders)} folders. Name a folder closer to the skills.`;
     problems.push({ severity: 'error', path: root, message });
   }
-  const distinct: FoundSkill[] = [];
-  for (const file of [...files, ...linkedFiles]) {
-    const { path, entry, realFolder } = file;
-    const real = entry.isSymbolicLink()
-      ? await tree.realpath(path).catch(reportFailure(path))
-      : join(realFolder, entry.name);
-    if (real !== undefined && isNew(real)) distinct.push(file);
+  for (const file of linkedFiles) {
+    if (await tree.realpath(file.path).then(isNew, reportFailure(file.path))) files.push(file);
   }
   // Beside skills, a zip is most likely a copy of them or something else.
-  for (const path of distinct.length === 0 ? zips : []) {
+  for (const path of files.length === 0 ? zips : []) {
     const message =
       'Not loaded: a zip inside a folder or a zip is not opened. Give the zip itself, or unpack it.';
     problems.push({ severity: 'warning', path, message });
   }
-  return distinct.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return files.sort(byPath);
 }
 
 function pickSkillFile(

@@ -33,8 +33,13 @@ export async function listBundledFiles(
   let seen = 0;
 
   /** `trail` holds the real paths of the folders on the way here, this one last. */
-  async function addFolder(prefix: string, real: string, trail: readonly string[]): Promise<void> {
-    for (const entry of prefix === '' ? beside : await tree.list(real)) {
+  async function addFolder(
+    entries: readonly TreeEntry[],
+    prefix: string,
+    real: string,
+    trail: readonly string[],
+  ): Promise<void> {
+    for (const entry of entries) {
       if (isLitter(entry.name)) continue;
       if (++seen > FOLDER_LIMITS.bundledEntries) return;
       const path = prefix + entry.name;
@@ -65,10 +70,10 @@ export async function listBundledFiles(
     else if (!stats.isDirectory()) leaveOut(path, 'it is not a regular file');
     else if (trail.some((above) => (above + sep).startsWith(real + sep)))
       leaveOut(path, 'it links back to a folder above it');
-    else await addFolder(`${path}/`, real, [...trail, real]);
+    else await addFolder(await tree.list(real), `${path}/`, real, [...trail, real]);
   }
 
-  await addFolder('', realFolder, [realFolder]);
+  await addFolder(beside, '', realFolder, [realFolder]);
   if (seen > FOLDER_LIMITS.bundledEntries) {
     throw invalidSkill(
       `The skill's folder holds more than ${count(FOLDER_LIMITS.bundledEntries)} files and folders.`,
