@@ -14,8 +14,3 @@ export const RESERVED_TOOL_NAMES: readonly string[] = [
   'skill_search',
   'skill_read',
 ];
-
-/** Orders by code unit, so that the same names give the same bytes in any locale. */
-export function byName(a: { readonly name: string }, b: { readonly name: string }): number {
-  return a.name < b.name ? -1 : Number(a.name > b.name);
-}

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { byName } from '../core/names.js';
+import { byName, byPath } from '../core/order.js';
 import type { Skill } from '../core/skills/skill.js';
 import { decodeText } from '../core/skills/skill-file.js';
 import { SKILL_LIMITS } from '../core/skills/skill-limits.js';
@@ -7,7 +7,7 @@ import { FOLDER_LIMITS } from './folder-limits.js';
 import { withoutNameClashes } from './name-clashes.js';
 import { parseSkill } from './parse/parse-skill.js';
 import { count, failureAt, invalidSkill, type Problem, type Warn } from './problem.js';
-import { byPath, SKILL_FILE } from './tree/entries.js';
+import { SKILL_FILE } from './tree/entries.js';
 import type { FileTree } from './tree/file-tree.js';
 import { type FoundSkill, findSkillFiles } from './tree/find-skill-files.js';
 import { type BundledFile, listBundledFiles } from './tree/list-bundled-files.js';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { byKey } from '../core/order.js';
 import { id } from './fields.js';
 
 /** Where an exported copy of a skill came from. */
@@ -29,6 +30,6 @@ export function parseExportRecord(text: string): Map<string, ImportBase> | undef
 }
 
 export function formatExportRecord(bases: ReadonlyMap<string, ImportBase>): string {
-  const skills = Object.fromEntries([...bases].sort(([a], [b]) => (a < b ? -1 : 1)));
+  const skills = Object.fromEntries([...bases].sort(byKey));
   return `${JSON.stringify({ format: 1, skills }, null, 2)}\n`;
 }

@@ -1,5 +1,5 @@
 import type { AgentSummary, SkillSummary } from '../../client/index.js';
-import { byName } from '../../core/names.js';
+import { byName } from '../../core/order.js';
 import type { Context } from '../command.js';
 import { allRows, connect } from '../local/connect.js';
 import { excerpt, table } from '../terminal/format.js';

@@ -1,5 +1,5 @@
 import { SkillcueError } from '../errors.js';
-import { byName } from '../names.js';
+import { byName } from '../order.js';
 import { createSkillIndex, type SkillIndex } from '../search/skill-index.js';
 import { type Catalog, createCatalog } from '../skills/catalog.js';
 import { type CompiledSkill, compileSkill } from '../skills/compile-skill.js';

@@ -1,5 +1,6 @@
 import { SkillcueError } from '../errors.js';
-import { byName, NAME_PATTERN, NAME_RULE } from '../names.js';
+import { NAME_PATTERN, NAME_RULE } from '../names.js';
+import { byName } from '../order.js';
 import { checkRanker, type Ranker } from '../search/own-ranker.js';
 import type { Delivery } from '../skills/catalog.js';
 import { checkVariables, type Variables } from '../text/variables.js';

@@ -1,4 +1,4 @@
-import { byName } from '../names.js';
+import { byName } from '../order.js';
 import type { Term } from '../search/language/term.js';
 import { stemsIn } from '../search/language/words.js';
 import type { CompiledSkill } from '../skills/compile-skill.js';

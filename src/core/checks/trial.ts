@@ -1,4 +1,4 @@
-import { byName } from '../names.js';
+import { byName } from '../order.js';
 import { createSkillIndex } from '../search/skill-index.js';
 import type { CompiledSkill } from '../skills/compile-skill.js';
 import { requestKey } from '../text/request-key.js';

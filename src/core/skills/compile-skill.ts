@@ -1,5 +1,6 @@
 import { SkillcueError } from '../errors.js';
 import { NAME_PATTERN, NAME_RULE, RESERVED_SKILL_NAMES } from '../names.js';
+import { byKey } from '../order.js';
 import { type CompiledTool, compileTool } from '../tools/compile-tool.js';
 import { isFilled, isRecord, isStringList } from '../values.js';
 import type { Skill, SkillFile } from './skill.js';
@@ -60,7 +61,7 @@ export function compileSkill(skill: Skill, where: string): CompiledSkill {
       .filter((tool) => typeof tool !== 'string')
       .map((tool) => compileTool(tool, `The tools list of skill '${name}'`)),
     sharedToolNames: [...new Set(tools.filter((tool) => typeof tool === 'string'))],
-    files: new Map(Object.entries(skill.files ?? {}).sort(([a], [b]) => (a < b ? -1 : 1))),
+    files: new Map(Object.entries(skill.files ?? {}).sort(byKey)),
     examples: [...examples],
     counterExamples: [...counterExamples],
     hostOnly: String(skill.metadata?.[HOST_ONLY_KEY]).toLowerCase() === 'true',

@@ -2,7 +2,7 @@ import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from '
 import { readFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { byName } from '../../core/names.js';
+import { byName } from '../../core/order.js';
 import { isSkillFile } from '../tree/entries.js';
 import type { FileTree } from '../tree/file-tree.js';
 

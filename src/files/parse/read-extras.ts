@@ -1,3 +1,4 @@
+import { byKey } from '../../core/order.js';
 import { HOST_ONLY_KEY } from '../../core/skills/skill-limits.js';
 import { foldKey, OWN_KEYS, ownKey, TOP_LEVEL_PREFIX, unescapeKey, YAML_SUFFIX } from '../metadata-keys.js';
 import { invalidSkill, quote, type Warn } from '../problem.js';
@@ -64,7 +65,7 @@ export function readExtras(topFields: readonly Field[], warn: Warn): Extras {
     tools: lists.get(OWN_KEYS.tools) ?? [],
     examples: lists.get(OWN_KEYS.examples) ?? [],
     counterExamples: lists.get(OWN_KEYS.counterExamples) ?? [],
-    metadata: Object.fromEntries([...kept].sort(([a], [b]) => (a < b ? -1 : 1))),
+    metadata: Object.fromEntries([...kept].sort(byKey)),
     whitespace,
   };
 }

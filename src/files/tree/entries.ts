@@ -1,5 +1,4 @@
 // The console imports this too, so it stays off Node.
-import { byName } from '../../core/names.js';
 import { isSafeFilePath } from '../../core/skills/skill-file.js';
 
 export const SKILL_FILE = 'SKILL.md';
@@ -18,10 +17,6 @@ export const isZipName = (name: string): boolean => /\.(?:zip|skill)$/i.test(nam
 export const isLitter = (name: string): boolean => LITTER.test(name) || name.startsWith(STAGING_PREFIX);
 
 export const isSecret = (name: string): boolean => SECRET.test(name);
-
-export function byPath(a: { readonly path: string }, b: { readonly path: string }): number {
-  return byName({ name: a.path }, { name: b.path });
-}
 
 /** Whether loading would bundle a file at this path, given with forward slashes from the skill's folder. */
 export function isBundledPath(path: string): boolean {

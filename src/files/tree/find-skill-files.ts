@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { byPath } from '../../core/order.js';
 import { FOLDER_LIMITS } from '../folder-limits.js';
 import { count, type Problem, unreadable } from '../problem.js';
-import { byPath, isLitter, isSkillFile, isZipName, SKILL_FILE } from './entries.js';
+import { isLitter, isSkillFile, isZipName, SKILL_FILE } from './entries.js';
 import type { FileTree, TreeEntry } from './file-tree.js';
 import { adviceOnMisnamed } from './misnamed-skill.js';
 

@@ -1,5 +1,5 @@
 import { basename, join, normalize } from 'node:path';
-import { byName } from '../../core/names.js';
+import { byName } from '../../core/order.js';
 import { ZIP_LIMITS } from '../folder-limits.js';
 import { count, type Problem, quote } from '../problem.js';
 import { isLitter } from '../tree/entries.js';

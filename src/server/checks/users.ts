@@ -1,4 +1,4 @@
-import { byName } from '../../core/names.js';
+import { byName } from '../../core/order.js';
 import { batches } from '../../protocol/batches.js';
 import { ROWS_PER_STATEMENT } from '../db/tables.js';
 import type { Scope } from '../scope.js';

@@ -1,3 +1,4 @@
+import { byPath } from '../../core/order.js';
 import { decodeText } from '../../core/skills/skill-file.js';
 import { SKILL_LIMITS } from '../../core/skills/skill-limits.js';
 import { digest } from '../../protocol/digest.js';
@@ -28,7 +29,7 @@ export async function storeFiles(change: Change, inputs: FileInput[]): Promise<F
     entries.push({ path, sha256: address, size: file.size, binary: file.is_binary === 1 });
   }
   assertTotalSize('files', entries, SKILL_LIMITS.fileBytes);
-  return entries.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return entries.sort(byPath);
 }
 
 async function store({ db, caller }: Change, content: Buffer): Promise<string> {

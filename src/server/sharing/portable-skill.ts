@@ -1,3 +1,4 @@
+import { byKey } from '../../core/order.js';
 import type { Skill, SkillFile } from '../../core/skills/skill.js';
 import { SKILL_LIMITS } from '../../core/skills/skill-limits.js';
 import { clip } from '../../core/text/clip.js';
@@ -19,7 +20,7 @@ export function portableDescription({ description }: Skill): string {
 export function portableFiles({ files = {} }: Skill): [string, SkillFile][] {
   return Object.entries(files)
     .filter(([path]) => isWritablePath(path))
-    .sort(([a], [b]) => (a < b ? -1 : 1));
+    .sort(byKey);
 }
 
 export function unportableNames(names: readonly string[]): string {

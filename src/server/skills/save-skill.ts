@@ -1,3 +1,4 @@
+import { byKey } from '../../core/order.js';
 import type { Warning } from '../../protocol/fields.js';
 import type { SkillInput, SkillPatch, SkillVersion } from '../../protocol/skills.js';
 import type { Change } from '../audit/change.js';
@@ -10,7 +11,7 @@ import { grantOnSave } from './tool-grants.js';
 
 /** Stores the input's files, and puts its fields in the one form that equal skills share. */
 export async function skillContent(change: Change, input: SkillInput): Promise<Content> {
-  const metadata = Object.entries(input.metadata ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  const metadata = Object.entries(input.metadata ?? {}).sort(byKey);
   return {
     name: input.name,
     summary: { description: input.description, tools: input.tools ?? [] },

@@ -1,4 +1,4 @@
-import { byName } from '../../core/names.js';
+import { byName } from '../../core/order.js';
 import type { Skill } from '../../core/skills/skill.js';
 import { batches } from '../../protocol/batches.js';
 import { API_LIMITS } from '../../protocol/limits.js';

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { hourOf } from '../../client/usage/usage-meter.js';
+import { byKey } from '../../core/order.js';
 import type { ChatStage } from '../../protocol/chat.js';
 import { USAGE_LIMITS, type UsageBatch, type UsageCount } from '../../protocol/usage.js';
 import type { Db, Tables } from '../db/tables.js';
@@ -88,7 +89,7 @@ function toRows(reporter: Reporter, counts: UsageCount[]): CountRow[] {
     if (tool) row.tool_failures += Math.min(failures, count);
     rows.set(key, row);
   }
-  return [...rows].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, row]) => row);
+  return [...rows].sort(byKey).map(([, row]) => row);
 }
 
 export async function deleteOldUsage(db: Db, retentionDays: number): Promise<number> {

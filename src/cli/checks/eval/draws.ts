@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { byName } from '../../../core/names.js';
+import { byName } from '../../../core/order.js';
 import type { Skill } from '../../../core/skills/skill.js';
 import { usageError } from '../../terminal/failure.js';
 import { counted } from '../../terminal/format.js';

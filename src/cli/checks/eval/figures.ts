@@ -1,4 +1,4 @@
-import { byName } from '../../../core/names.js';
+import { byName } from '../../../core/order.js';
 import type { Outcome } from './outcomes.js';
 
 interface Figure {

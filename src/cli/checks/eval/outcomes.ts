@@ -1,4 +1,4 @@
-import { byName } from '../../../core/names.js';
+import { byName } from '../../../core/order.js';
 import { createSkillIndex, type RankOptions } from '../../../core/search/skill-index.js';
 import { createCatalog } from '../../../core/skills/catalog.js';
 import { compileSkill } from '../../../core/skills/compile-skill.js';

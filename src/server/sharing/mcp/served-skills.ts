@@ -1,5 +1,5 @@
 import { type Agent, agent } from '../../../core/agent/agent.js';
-import { byName } from '../../../core/names.js';
+import { byName } from '../../../core/order.js';
 import { compileSkill } from '../../../core/skills/compile-skill.js';
 import type { Skill } from '../../../core/skills/skill.js';
 import { memoize } from '../memoize.js';
