@@ -129,7 +129,10 @@ async function stage(folder: string, skill: Skill, text: string): Promise<string
       continue;
     }
     await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), await readBytes(file), { flag: 'wx' });
+    const bytes = await readBytes(file);
+    // A skill holds no modes, and its playbook may say to run `./scripts/fill.sh`.
+    const isScript = Buffer.from(bytes.subarray(0, 2)).toString() === '#!';
+    await writeFile(join(folder, path), bytes, { flag: 'wx', mode: isScript ? 0o777 : 0o666 });
   }
   return leftOut;
 }

@@ -143,6 +143,16 @@ describe('a folder that exists', () => {
     expect([read(root, 'a/run.sh'), statSync(join(root, 'a/run.sh')).mode & 0o777]).toEqual(['new', 0o755]);
   });
 
+  test('keeps the mode of a script that it had, and can run a new one', async () => {
+    const root = folderWith({ 'a/SKILL.md': skillText('a'), 'a/old.sh': '' });
+    const script = '#!/bin/sh\necho ran\n';
+    const files = { 'old.sh': script, 'new.sh': script, 'notes.md': '# Notes' };
+    await writeSkills(root, [skill({ files })], overwrite);
+    expect(Object.keys(files).filter((path) => statSync(join(root, 'a', path)).mode & 0o100)).toEqual([
+      'new.sh',
+    ]);
+  });
+
   test('can be replaced by the skill that was loaded from it', async () => {
     const root = folderWith({ 'a/SKILL.md': skillText('a'), 'a/x.md': 'kept' });
     await writeSkills(root, (await loadSkills(root)).skills, overwrite);
