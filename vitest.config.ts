@@ -5,7 +5,8 @@ import { defineConfig } from 'vitest/config';
 import { postgresBin } from './test/support/postgres.mjs';
 
 if (!postgresBin) {
-  const missing = "PostgreSQL's initdb and postgres are neither on PATH nor in /usr/lib/postgresql";
+  const missing =
+    "PostgreSQL's initdb, postgres and pg_basebackup are neither on PATH nor in /usr/lib/postgresql";
   if (process.env.CI === 'true') throw new Error(`${missing}, and CI never skips their tests.`);
   console.warn(`SKIPPING the tests on PostgreSQL: ${missing}. The registry is tested on SQLite only.`);
 }

@@ -11,11 +11,11 @@ import pg from 'pg';
 const DEBIAN = '/usr/lib/postgresql';
 const NOBODY = 65_534;
 
-/** The folder that holds `initdb` and `postgres`, if this machine has them. */
+/** The folder that holds PostgreSQL's programs, if this machine has them. */
 export const postgresBin = [
   ...(process.env.PATH ?? '').split(delimiter),
   ...(existsSync(DEBIAN) ? readdirSync(DEBIAN) : []).map((version) => join(DEBIAN, version, 'bin')),
-].find((dir) => existsSync(join(dir, 'initdb')) && existsSync(join(dir, 'postgres')));
+].find((dir) => ['initdb', 'postgres', 'pg_basebackup'].every((program) => existsSync(join(dir, program))));
 
 /** Passes on the signal named on its input. If the input ends first, the tests have died: it cleans up. */
 const SUPERVISOR = `trap '' INT TERM HUP; exec 3<&0
@@ -23,23 +23,26 @@ const SUPERVISOR = `trap '' INT TERM HUP; exec 3<&0
 (read signal <&3 || { kill -QUIT $server; sleep 1; rm -rf "$PWD"; exit; }; kill -$signal $server) >/dev/null 2>&1 &
 wait $server`;
 
-/** A throwaway PostgreSQL on loopback, with a password. `durable` leaves `fsync` on, as benchmarks need. */
-export async function startPostgres({ durable = false } = {}) {
+// A language's collation, as in production, so that a query which counts on byte order fails here.
+const INITDB =
+  'initdb -U skillcue --pwfile password -A scram-sha-256 -E UTF8 --locale-provider icu --icu-locale en';
+
+/**
+ * A throwaway PostgreSQL on loopback, with a password. `durable` leaves `fsync` on, as benchmarks need.
+ * Given the URL of another as `standbyOf`, it follows that one by streaming replication.
+ */
+export async function startPostgres({ durable = false, standbyOf = '' } = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'skillcue-postgres-'));
   // PostgreSQL refuses to run as root.
   const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (user.uid) chownSync(dir, user.uid, user.gid);
   const options = { ...user, cwd: dir, env: { PATH: process.env.PATH, LC_ALL: 'C' } };
-  const password = randomBytes(16).toString('hex');
+  const password = standbyOf ? new URL(standbyOf).password : randomBytes(16).toString('hex');
   writeFileSync(join(dir, 'password'), password, { mode: 0o644 });
-  await promisify(execFile)(
-    join(postgresBin, 'initdb'),
-    // A language's collation, as in production, so that a query which counts on byte order fails here.
-    '-D data -U skillcue --pwfile password -A scram-sha-256 -E UTF8 --no-sync --locale-provider icu --icu-locale en'.split(
-      ' ',
-    ),
-    options,
-  );
+  const [program, ...args] = (
+    standbyOf ? `pg_basebackup -d ${standbyOf} --write-recovery-conf --checkpoint fast` : INITDB
+  ).split(' ');
+  await promisify(execFile)(join(postgresBin, program), [...args, '-D', 'data', '--no-sync'], options);
 
   let port;
   let server;
@@ -62,7 +65,7 @@ export async function startPostgres({ durable = false } = {}) {
       let log = '';
       child.stderr.on('data', (text) => {
         log = (log + text).slice(-10_000);
-        if (log.includes('ready to accept connections')) resolve();
+        if (log.includes('ready to accept')) resolve();
       });
       child.stderr.on('end', () => reject(new Error(`PostgreSQL did not start:\n${log}`)));
     });
@@ -91,6 +94,13 @@ export async function startPostgres({ durable = false } = {}) {
     stop,
     /** After `stop()`, on the same port. */
     start,
+    /** Once its primary has stopped, a standby is promoted and answers at the primary's address. */
+    async takeOver() {
+      await query(url, 'select pg_promote()');
+      await stop();
+      port = new URL(standbyOf).port;
+      await start();
+    },
     async close() {
       await stop({ crash: true });
       rmSync(dir, { recursive: true, force: true });
