@@ -1,8 +1,5 @@
 // What the server and its workers must work out alike about a snapshot.
-import type { Skill, SkillFile } from '../core/skills/skill.js';
 import { digest } from './digest.js';
-import type { FileEntry } from './skill-files.js';
-import type { SkillVersion } from './skills.js';
 import type { AgentHead, Changes, SkillEntry } from './sync.js';
 
 /** A snapshot in memory. Never changed: the next one shares the objects that stayed the same. */
@@ -64,31 +61,4 @@ export function difference(from: Manifest, to: Manifest): Difference {
 
 function isSame(a: object | undefined, b: object): boolean {
   return a === b || JSON.stringify(a) === JSON.stringify(b);
-}
-
-/** Frozen, so that core compiles it once. It unlocks only the version's tools that are granted now. */
-export function toSkill(
-  { skill_id, granted_tools }: SkillEntry,
-  version: SkillVersion,
-  fileOf: (file: FileEntry) => SkillFile,
-): Skill {
-  return Object.freeze({
-    id: skill_id,
-    version: version.number,
-    name: version.name,
-    description: version.description,
-    instructions: version.instructions,
-    tools: Object.freeze(version.tools.filter((tool) => granted_tools.includes(tool))),
-    examples: Object.freeze(version.examples),
-    counterExamples: Object.freeze(version.counter_examples),
-    metadata: Object.freeze(version.metadata),
-    files: Object.freeze(Object.fromEntries(version.files.map((file) => [file.path, fileOf(file)]))),
-  });
-}
-
-export function lazyFile(
-  { sha256, size, binary }: FileEntry,
-  read: (sha256: string) => Promise<Uint8Array>,
-): SkillFile {
-  return Object.freeze({ size, binary, read: () => read(sha256) });
 }

@@ -1,14 +1,12 @@
 import type { SkillcueError } from '../../core/errors.js';
 import type { Skill } from '../../core/skills/skill.js';
-import { lazyFile, toSkill } from '../../protocol/manifest.js';
+import { asServedSkill, type ReadFile } from '../../protocol/as-skill.js';
 import type { SkillEntry } from '../../protocol/sync.js';
 import type { Bundle, LastGood, WholeVersion } from './bundle.js';
 import type { Consumer } from './follower.js';
 
-export type ReadFile = (sha256: string) => Promise<Uint8Array>;
-
 export function skillOf(entry: SkillEntry, { version, texts }: WholeVersion, readFile: ReadFile): Skill {
-  return toSkill(entry, version, (file) => texts.get(file.sha256) ?? lazyFile(file, readFile));
+  return asServedSkill(entry, version, readFile, texts);
 }
 
 /** A bundle as core's skills. An unchanged skill stays the same object, since core caches by identity. */

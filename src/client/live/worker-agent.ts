@@ -2,11 +2,12 @@ import type { Agent } from '../../core/agent/agent.js';
 import type { AgentOptions } from '../../core/agent/agent-options.js';
 import { createLiveAgent, type LiveAgent, type RefusedSkill } from '../../core/agent/live-agent.js';
 import { SkillcueError } from '../../core/errors.js';
+import type { ReadFile } from '../../protocol/as-skill.js';
 import type { Bundle, LastGood, Served } from './bundle.js';
 import type { Saved } from './cached-agent.js';
 import { combineErrors } from './combine-errors.js';
 import type { Consumer } from './follower.js';
-import { LiveSkills, type ReadFile, skillOf } from './live-skills.js';
+import { LiveSkills, skillOf } from './live-skills.js';
 
 /** The system prompt is the registry's. `skills` are added to the registry's own. */
 export type RegistryAgentOptions = Omit<AgentOptions, 'systemPrompt'>;

@@ -1,4 +1,5 @@
 import { tokenCost } from '../../core/checks/check-text.js';
+import type { SkillFields } from '../../protocol/as-skill.js';
 import type { CheckInput, CheckNewInput, CheckReport } from '../../protocol/checks.js';
 import type { SkillPatch, SkillVersion } from '../../protocol/skills.js';
 import { invalidField, quote } from '../refusal.js';
@@ -6,7 +7,6 @@ import type { Scope } from '../scope.js';
 import { grantedTools } from '../skills/tool-grants.js';
 import { getResource, loadResources } from '../versioning/resources.js';
 import { activeVersion, selectVersions, viewVersion } from '../versioning/versions.js';
-import type { SkillFields } from './as-skill.js';
 import { isRequired } from './gate.js';
 import { runChecks, type Subject } from './run-checks.js';
 import { compileFields } from './stored-skills.js';

@@ -1,4 +1,5 @@
 import { type CompiledSkill, compileSkill } from '../../core/skills/compile-skill.js';
+import { asSkill, type SkillFields } from '../../protocol/as-skill.js';
 import { batches } from '../../protocol/batches.js';
 import { API_LIMITS } from '../../protocol/limits.js';
 import type { SkillVersion } from '../../protocol/skills.js';
@@ -6,7 +7,6 @@ import { readFile } from '../files/files.js';
 import type { Scope } from '../scope.js';
 import { Recent } from '../sync/recent.js';
 import { viewVersion } from '../versioning/versions.js';
-import { asSkill, type SkillFields } from './as-skill.js';
 
 /** In characters. */
 const CARDS_SIZE = 32 * 2 ** 20;

@@ -1,9 +1,8 @@
 import { byName } from '../../core/order.js';
 import type { Skill } from '../../core/skills/skill.js';
+import { asServedSkill, type ReadFile } from '../../protocol/as-skill.js';
 import { batches } from '../../protocol/batches.js';
 import { API_LIMITS } from '../../protocol/limits.js';
-import { lazyFile, toSkill } from '../../protocol/manifest.js';
-import type { FileEntry } from '../../protocol/skill-files.js';
 import type { SkillVersion } from '../../protocol/skills.js';
 import type { SkillEntry } from '../../protocol/sync.js';
 import type { Db } from '../db/tables.js';
@@ -94,11 +93,11 @@ export class AgentContents {
       if (known) skills.set(identity, known);
       else missing.set(entry.version_id, entry);
     }
-    const fileOf = fileReader(this.#db, caller);
+    const read = fileReader(this.#db, caller);
     for (const ids of batches([...missing.keys()], API_LIMITS.batchSize)) {
       for (const row of await db.selectFrom('versions').selectAll().where('id', 'in', ids).execute()) {
         const entry = missing.get(row.id) as SkillEntry;
-        const skill = toSkill(entry, viewVersion<SkillVersion>(row), fileOf);
+        const skill = asServedSkill(entry, viewVersion<SkillVersion>(row), read);
         skills.set(identityOf(entry), { skill, length: row.summary.length + row.body.length });
       }
     }
@@ -123,7 +122,6 @@ function identityOf({ version_id, tools }: SkillEntry): string {
 }
 
 /** A skill outlives the request that built it, so its files are read with no regard to that caller's role. */
-function fileReader(db: Db, { organizationId }: Caller) {
-  const read = (sha256: string) => readFile({ db, caller: operator(organizationId) }, sha256);
-  return (file: FileEntry) => lazyFile(file, read);
+function fileReader(db: Db, { organizationId }: Caller): ReadFile {
+  return (sha256) => readFile({ db, caller: operator(organizationId) }, sha256);
 }
