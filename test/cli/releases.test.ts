@@ -201,6 +201,23 @@ it('recalls, deletes and undeletes a skill, and the audit log tells of it', asyn
   expectRefusal(await cli.run('audit --since yesterday'), /--since must be/, 2);
 });
 
+it('detaches neither of two skills that have the name', async () => {
+  const { cli, admin, draft, support, id } = await pendingFix();
+  await admin.skills.delete(id, { force: true });
+  const namesake = await draft('refunds');
+  await admin.agents.addSkills(support.id, { skills: [{ skill_id: namesake.id }] });
+  expectRefusal(
+    await cli.run('agent support --detach refunds'),
+    new RegExp(`ambiguous.*${id}, ${namesake.id}`),
+  );
+  expect((await cli.json(`agent support --detach ${id}`)).draft.skills).toEqual([{ skill_id: namesake.id }]);
+});
+
+it('lists a skill by the name that agents see', async () => {
+  const { cli } = await pendingFix({}, { name: 'money-back' });
+  expect((await cli.run('list skills')).stdout).toMatch(/^refunds +v1 +v2, as money-back /m);
+});
+
 it("sets an agent's prompt, model, preload, tools and skills in its draft", async () => {
   const { cli, admin, draft, support } = await pendingFix();
   const { id } = await draft('returns');

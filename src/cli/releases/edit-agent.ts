@@ -4,6 +4,7 @@ import { SkillcueError } from '../../core/errors.js';
 import { decodeText } from '../../core/skills/skill-file.js';
 import { draftPatch } from '../../protocol/agents.js';
 import { API_LIMITS } from '../../protocol/limits.js';
+import { describeAmbiguity } from '../../protocol/problems.js';
 import { toolName } from '../../protocol/skills.js';
 import type { Context } from '../command.js';
 import { connect } from '../local/connect.js';
@@ -93,7 +94,7 @@ async function skillsOf(
   { attach = [], detach = [] }: AgentOptions,
 ): Promise<AgentDraft['skills']> {
   const ids = new Set(agent.draft.skills.map(({ skill_id }) => skill_id));
-  // Among the draft's own skills, where names are unique and a deleted one may linger.
+  // Among the draft's own skills, where a deleted one may linger.
   const nameOf = detach.length > 0 ? await skillNamer(client) : String;
   for (const given of new Set(detach.map((name) => bareName('skill', name)))) {
     const matches = [...ids].filter((id) => id === given || nameOf(id) === given);
@@ -102,7 +103,8 @@ async function skillsOf(
       const message = `Nothing changed: the draft of "${agent.name}" has no skill "${given}".${didYouMean(guess)}`;
       throw new SkillcueError('not_attached', message);
     }
-    for (const id of matches) ids.delete(id);
+    if (matches.length > 1) throw new SkillcueError('ambiguous_name', describeAmbiguity(given, matches));
+    ids.delete(matches[0] as string);
   }
   for (const given of attach) ids.add((await findSkill(client, given)).id);
   return [...ids].map((skill_id) => ({ skill_id }));

@@ -29,10 +29,12 @@ function agentLines(agents: readonly AgentSummary[]): Line[] {
 
 function skillLines(skills: readonly SkillSummary[]): Line[] {
   if (skills.length === 0) return ['No skills.'];
-  const rows = skills.map(({ id, name, active, latest, dirty }, at) => [
-    skills[at - 1]?.name === name || skills[at + 1]?.name === name ? `${name} (${id})` : name,
+  // A skill goes by the name that agents see.
+  const shown = skills.map((skill) => ({ ...skill, name: skill.active?.name ?? skill.name })).sort(byName);
+  const rows = shown.map(({ id, name, active, latest, dirty }, at) => [
+    shown[at - 1]?.name === name || shown[at + 1]?.name === name ? `${name} (${id})` : name,
     live(active),
-    dirty ? `v${latest.number}` : '-',
+    dirty ? `v${latest.number}${latest.name === name ? '' : `, as ${latest.name}`}` : '-',
     excerpt((active ?? latest).description, DESCRIPTION_LENGTH),
   ]);
   return table(['SKILL', 'LIVE', 'NOT LIVE', 'DESCRIPTION'], rows);
