@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { beforeEach, describe, expect, test } from 'vitest';
-import { failure, publishText, skill, useRegistry } from './helpers.js';
+import { failure, publishedSkill, publishText, skill, useRegistry } from './helpers.js';
 
 const registry = useRegistry();
 let ci;
@@ -193,6 +193,21 @@ describe('with several sources', () => {
     expect((await untouched('one', { ...publish, force: true })).active.instructions).toBe('one');
   });
 
+  test('an export brings back no skill that was renamed or deleted before any import', async () => {
+    const { id } = await publishedSkill(lead, 'refunds', { instructions: 'one' });
+    const copy = await exported(lead, id);
+    await lead.skills.update(id, { name: 'refund-policy' });
+    await lead.skills.publish(id);
+    expect(await copy('one', publish, ci)).toMatchObject({ id, warnings: [{ code: 'registry_is_newer' }] });
+    await expectConflict(() => copy('one, edited', publish, ci), /renamed to "refund-policy"/);
+    await lead.skills.delete(id);
+    await expectConflict(() => copy('one', publish, ci), /deleted by support lead/);
+
+    const replacement = await copy('one', { force: true }, ci);
+    await lead.skills.update(replacement.id, { name: 'money-back' });
+    await expectConflict(() => copy('one', publish, ci), /renamed to "money-back"/);
+  });
+
   test('a revert in git passes, as do repeated edits from one export', async () => {
     const { id } = await run('one', publish);
     for (const text of ['two', 'one']) expect((await run(text, publish)).active.instructions).toBe(text);
@@ -215,6 +230,15 @@ describe('with several sources', () => {
       () => edit('bad', { ...publish, description: 'New.' }),
       /go live again.*rolled back version 2/,
     );
+  });
+
+  test('nor is a rolled-back file', async () => {
+    const fee = (text) => ({ ...publish, files: [{ path: 'fees.md', text }] });
+    const { id } = await run('one', fee('5'));
+    await run('one', fee('500'));
+    await lead.skills.rollback(id);
+    await run('one', fee('5'));
+    await expectConflict(() => run('one', { ...fee('500'), description: 'New.' }), /go live again/);
   });
 
   test('a version saved before a rollback is not published after it', async () => {

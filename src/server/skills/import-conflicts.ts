@@ -6,6 +6,9 @@ import { describeRollback, findRolledBackText } from '../versioning/rolled-back-
 import { type Content, digestsOf, selectVersions } from '../versioning/versions.js';
 import type { Source } from './import-source.js';
 
+/** What the model follows. Another field that was rolled back only earns a warning. */
+const PLAYBOOK_FIELDS = ['instructions', 'files'];
+
 /** An import, and the skill that it meets. */
 export interface Meeting {
   skill: Resource;
@@ -69,7 +72,7 @@ async function findUndoneRollback(change: Change, meeting: Meeting): Promise<str
   }
   if (!publish) return undefined;
   const undone = await findRolledBackText(change, skill, digestsOf(content));
-  if (!undone || undone.fields?.includes('instructions') === false) return undefined;
+  if (!undone || undone.fields?.some((field) => PLAYBOOK_FIELDS.includes(field)) === false) return undefined;
   return `would go live again with text that was rolled back: ${describeRollback(undone.version)}`;
 }
 

@@ -29,7 +29,7 @@ type Answer = Promise<Tagged<ImportedSkill>>;
 export async function importSkill(change: Change, input: ImportInput): Answer {
   if (input.publish) requireRole(change.caller, 'publisher', 'Publishing');
   const content = await skillContent(change, input);
-  const skill = await findTarget(change, input.name);
+  const skill = await findTarget(change, input);
   if (skill?.deleted_at && !input.force) throw conflict(skill, describeDeletion(skill));
   if (!skill || skill.deleted_at) {
     const created = await createResource(change, 'skill', input.name);
@@ -52,18 +52,27 @@ export async function importSkill(change: Change, input: ImportInput): Answer {
   return answer(change, skill, { resource, warnings: [...warnings, ...superseded] });
 }
 
-/** The skill that has the name or, failing that, the one last imported under it, even if renamed or deleted. */
-async function findTarget(change: Change, name: string): Promise<Resource | undefined> {
+/** The skill that has the name or else, even if renamed or deleted, the one exported or last imported under it. */
+async function findTarget(change: Change, { name, base }: ImportInput): Promise<Resource | undefined> {
   const named = await selectNamed(change, 'skill', name).where('deleted_at', 'is', null).execute();
   const ids = named.map((skill) => skill.id);
   if (ids.length > 1) throw new Refusal('ambiguous_name', describeAmbiguity(name, ids), { ids });
+  if (named[0]) return named[0];
+  const exportedId = change.db
+    .selectFrom('versions')
+    .select('resource_id')
+    .where((row) => row.and({ id: base?.version_id ?? '', name }));
   const importedId = change.db
     .selectFrom('skill_imports')
     .select('skill_id')
     .where((row) => row.and({ organization_id: change.caller.organizationId, name }))
     .orderBy('revision', 'desc')
     .limit(1);
-  return named[0] ?? selectResources(change, 'skill').where('id', '=', importedId).executeTakeFirst();
+  const skills = selectResources(change, 'skill');
+  const exported = await skills.where('id', '=', exportedId).executeTakeFirst();
+  if (exported && !exported.deleted_at) return exported;
+  // A forced import may have made a new skill in place of the deleted one.
+  return (await skills.where('id', '=', importedId).executeTakeFirst()) ?? exported;
 }
 
 async function save(change: Change, skill: Resource, source: Source, content: Content, input: ImportInput) {
