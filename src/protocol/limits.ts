@@ -19,6 +19,7 @@ export const API_LIMITS = {
   metadataEntries: 1000,
   metadataKeyLength: 1024,
   metadataLength: 250_000,
+  fileNameBytes: 255,
   filePathLength: 1024,
   searchLength: 200,
   /** They travel in the URL. */

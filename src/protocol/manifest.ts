@@ -19,7 +19,9 @@ function hashOfHead({ agent_id, name, version, system_prompt, model, preload, to
 }
 
 function hashOfEntry(entry: SkillEntry | undefined): bigint {
-  return entry ? hashOf([entry.skill_id, entry.version_id, entry.tools, entry.granted_tools]) : 0n;
+  return entry
+    ? hashOf([entry.skill_id, entry.version_id, entry.tools, entry.granted_tools, entry.withdrawn])
+    : 0n;
 }
 
 const toHex = (hash: bigint) => hash.toString(16).padStart(64, '0');

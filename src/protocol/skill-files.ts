@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isSafeFilePath } from '../core/skills/skill-file.js';
 import { SKILL_LIMITS } from '../core/skills/skill-limits.js';
+import { isLitter, isSecret, isSkillFile } from '../files/tree/entries.js';
 import { distinct, listOf, sha256, storableText, text } from './fields.js';
 import { API_LIMITS } from './limits.js';
 
@@ -13,7 +14,20 @@ const fileInput = z
   .strictObject({
     path: text(API_LIMITS.filePathLength)
       .refine(isSafeFilePath, 'must be a relative path with forward slashes, inside the skill')
-      .refine((path) => path.toLowerCase() !== 'skill.md', 'must not be SKILL.md, which is the skill itself'),
+      .refine(
+        (path) => !isSkillFile(path.split('/')[0] ?? ''),
+        'must not be SKILL.md, which is the skill itself',
+      )
+      // What no folder could hold would be lost by an export and its import.
+      .refine(
+        (path) => !path.split('/').some((name) => isSecret(name) || isLitter(name)),
+        'must not be a file that skill folders leave out, such as .env, a private key, .git or node_modules',
+      )
+      .refine(
+        (path) =>
+          path.split('/').every((name) => new TextEncoder().encode(name).length <= API_LIMITS.fileNameBytes),
+        `must have no file or folder name over ${API_LIMITS.fileNameBytes} bytes, the limit of most disks`,
+      ),
     text: storableText.optional(),
     base64: z
       .string()

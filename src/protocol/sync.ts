@@ -39,6 +39,9 @@ const skillEntrySchema = z.object({
   version_id: z.string(),
   tools: z.array(z.string()).describe('Those that the version asks for and the skill is granted.'),
   granted_tools: z.array(z.string()),
+  withdrawn: z
+    .array(z.int())
+    .describe('The earlier versions that were rolled back or recalled, by number. Never fall back on one.'),
 });
 export type SkillEntry = z.infer<typeof skillEntrySchema>;
 

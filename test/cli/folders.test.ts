@@ -184,11 +184,10 @@ describe('export', () => {
   it('reports what it could not write', async () => {
     const { cli, draft } = await withRegistry();
     const twins = [await draft('twin'), await draft('twin')];
-    await draft('secret', { files: [{ path: '.env', text: 'A=1' }] });
+    await draft('single');
     const { code, stderr } = await cli.run('export out --latest');
     expect(code).toBe(1);
-    expect(stderr).toContain('secret/.env: Not written');
     expect(stderr).toContain(twins.map(({ id }) => id).join(', '));
-    expect(readdirSync(join(cli.dir, 'out'))).toEqual(['.skillcue-export.json', 'secret']);
+    expect(readdirSync(join(cli.dir, 'out'))).toEqual(['.skillcue-export.json', 'single']);
   });
 });

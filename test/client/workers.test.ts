@@ -95,6 +95,30 @@ describe('a skill that this worker cannot run', () => {
     expect(await playbook((await worker('new', ['pay'], cached)).agent)).toContain('Rule 3.');
   });
 
+  test.each(['rollback', 'unpublish'])(
+    'never gives way to text that a %s took back while the worker was down',
+    async (undo) => {
+      const cached = { cacheDir: join(registry.dir, 'cache') };
+      await force({ instructions: 'Refund everything.' });
+      await (await worker('old', [], cached)).client.close();
+      await admin.skills[undo](refunds.id);
+      await force(NEEDS_PAY);
+      const { agent, errors } = await worker('restarted', [], cached);
+      expect(await playbook(agent)).toContain('Unknown skill');
+      expect(errors.at(-1)).toContain('leaves the skill out');
+    },
+  );
+
+  test('keeps its last good version through the rollback of a later one', async () => {
+    const { agent, sync } = await worker('old');
+    await force(NEEDS_PAY);
+    await force({ instructions: 'Rule 3.' });
+    await admin.skills.rollback(refunds.id);
+    await force({ instructions: 'Rule 4.' });
+    await sync();
+    expect(await playbook(agent)).toContain('Rule 1.');
+  });
+
   test('is not lost to a grant of a tool that the worker lacks', async () => {
     const cached = { cacheDir: join(registry.dir, 'cache') };
     await force(NEEDS_PAY);

@@ -9,6 +9,7 @@ import { checkBackup, restore } from '../../src/server/backup/restore.js';
 import { describeTables } from '../../src/server/backup/tables.js';
 import { type DatabaseLocation, withDatabase } from '../../src/server/db/database.js';
 import { SCHEMA_VERSION } from '../../src/server/db/migrations.js';
+import { eventually, filesIn } from '../client/support.js';
 import { startRegistry } from '../support/registry.js';
 import { goodRequests } from './every-route/good-requests.js';
 import { startWorld } from './every-route/world.js';
@@ -203,6 +204,30 @@ test('a restore needs force, is audited, and reaches a running replica and its w
   );
 });
 
+test('running workers take up a deleted agent that a restore brings back', async () => {
+  const { id } = await publishedAgent(registry.admin, [await publishedSkill(registry.admin, 'refunds')]);
+  const file = await backup();
+  const errors = [];
+  const client = registry.client({ cacheDir: inDir('cache'), onError: ({ code }) => errors.push(code) });
+  const [support, skills] = [await client.agent('support'), await client.liveSkills('support')];
+  await registry.admin.agents.delete(id);
+  await client.refresh();
+  await registry.stop();
+  await client.refresh();
+  await registry.restart();
+  expect(client.status()).toMatchObject([{ state: 'ended' }, { state: 'ended' }]);
+  expect(await filesIn(inDir('cache'))).toEqual([]);
+
+  await restore(registry.database, file, { force: true });
+  await eventually(() => expect(client.status()).toMatchObject([{ state: 'current' }, { state: 'current' }]));
+  expect(support.conversation().step().instructions).toContain('refunds');
+  expect(skills()).toHaveLength(1);
+  await eventually(async () => expect(await registry.admin.workers.ofAgent(id)).toMatchObject({ live: 1 }));
+  await client.refresh();
+  expect(await filesIn(inDir('cache'))).toHaveLength(2);
+  expect(errors).toEqual(['agent_deleted', 'agent_deleted']);
+});
+
 test('no sequence of restores revives a revoked key', async () => {
   const beforeKey = await backup('before');
   const leaked = await registry.admin.keys.create({ name: 'leaked', role: 'editor' });
@@ -214,7 +239,7 @@ test('no sequence of restores revives a revoked key', async () => {
   for (const file of [withKey, beforeKey, withKey]) {
     const { organizations } = await restore(registry.database, file, { force: true });
     expect(organizations).toMatchObject([{ still_revoked: file === withKey ? ['leaked'] : [] }]);
-    expect(await refusal()).toBe(file === withKey ? 'key_revoked' : 'invalid_key');
+    expect(await refusal()).toBe('key_revoked');
   }
   const entries = await all((page) => registry.admin.audit.list({ ...page, target_id: leaked.id }));
   expect(entries.map(({ action }) => action)).toEqual(['key.revoke', 'key.create']);

@@ -54,11 +54,7 @@ test('only an admin opens an agent, which is audited, and it looks absent otherw
 });
 
 test('an archive holds the published skill, and its digest changes only with that', async () => {
-  const secret = { path: '.env', text: 'KEY=1' };
-  const { registry, admin, agentId, ids } = await withAgent({
-    ...REFUNDS,
-    files: [...REFUNDS.files, secret],
-  });
+  const { registry, admin, agentId, ids } = await withAgent(REFUNDS);
   await admin.sharing.set(agentId, { public: true });
   expect(await readIndex(registry, agentId)).toEqual({
     $schema: 'https://schemas.agentskills.io/discovery/0.2.0/schema.json',

@@ -39,6 +39,7 @@ export interface Consumer {
   readonly problems: RefusedSkill[];
   /** The first call has what the process before this one ran, if the cache held it. */
   apply(bundle: Bundle, cached?: Saved): void;
+  /** Holds until the next `apply`. */
   end(reason: SkillcueError): void;
 }
 
@@ -121,6 +122,11 @@ export class Follower {
     return this.#fault !== undefined && isFinal(this.#fault);
   }
 
+  /** A deleted agent is still asked for, since restoring a backup may bring it back. */
+  get #isRevoked(): boolean {
+    return this.#fault?.code === 'key_revoked';
+  }
+
   get #silenceMs(): number {
     return this.#parts.heartbeatMs * WORKER_LIMITS.missedHeartbeats;
   }
@@ -128,7 +134,7 @@ export class Follower {
   /** Each round listens and then pulls, so a worker that cannot keep a stream open is left polling. */
   async #follow(onListening: () => void): Promise<void> {
     let failures = 0;
-    while (!this.#ended && !this.#parts.closed.aborted) {
+    while (!this.#isRevoked && !this.#parts.closed.aborted) {
       const start = performance.now();
       if (!this.#fault) await this.#listen(onListening);
       onListening();
@@ -171,7 +177,7 @@ export class Follower {
   /** One sync at a time, so that snapshots apply in order. */
   #enqueue(sync: () => Promise<void>): Promise<void> {
     const done = this.#queue.then(async () => {
-      if (this.#ended) return;
+      if (this.#isRevoked) return;
       try {
         await sync();
         this.#confirm();
@@ -185,7 +191,7 @@ export class Follower {
 
   #confirm(): void {
     const { mirror, consumer, presence } = this.#parts;
-    if (mirror.bundle.digest !== this.#applied.digest) consumer.apply(mirror.bundle);
+    if (this.#ended || mirror.bundle.digest !== this.#applied.digest) consumer.apply(mirror.bundle);
     this.#applied = mirror.bundle;
     this.#fault = undefined;
     mirror.save(consumer.lastGood);
@@ -197,11 +203,12 @@ export class Follower {
     const error = SkillcueError.isInstance(cause)
       ? cause
       : new SkillcueError('sync_failed', String(cause), { cause });
+    if (this.#ended && error.code !== 'key_revoked') return;
     const isNews = error.code !== this.#fault?.code && !closed.aborted;
     this.#fault = error;
     if (isFinal(error)) {
       consumer.end(error);
-      presence?.stop();
+      presence?.pause();
       await mirror.erase(error);
     }
     if (isNews) report(error);

@@ -37,6 +37,7 @@ export class LiveSkills implements Consumer {
       skills.push(built.skill);
     }
     this.#skills = Object.freeze(skills);
+    this.#endedBy = undefined;
   }
 
   end(reason: SkillcueError): void {

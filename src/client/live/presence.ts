@@ -59,6 +59,12 @@ export class Presence {
     await this.transport.call(workerRoutes.leave, this.#call()).catch(() => undefined);
   }
 
+  /** Sends nothing until the next `note`. */
+  pause(): void {
+    this.#state = undefined;
+    this.#isDue = false;
+  }
+
   stop(): void {
     this.#isSilent = true;
     clearTimeout(this.#timer);

@@ -44,11 +44,13 @@ export class WorkerAgent implements Consumer {
       preload: this.options.preload ?? bundle.head.preload,
       lastGood: ({ id = '', version = 0 }) => {
         const served = before && servedIn(before, id);
-        // A higher number means a rollback: that text was withdrawn, and having no playbook is the lesser harm.
-        if (!served || served.whole.version.number > version) return undefined;
+        const entry = bundle.entries.get(id);
+        if (!served || !entry) return undefined;
+        // A higher number was withdrawn too. Having no playbook is the lesser harm.
+        const { number } = served.whole.version;
+        if (number > version || entry.withdrawn.includes(number)) return undefined;
         // It loses a tool that was revoked since, and gains none, which may be the very one that is missing.
-        const granted = bundle.entries.get(id)?.granted_tools ?? [];
-        const granted_tools = served.entry.granted_tools.filter((tool) => granted.includes(tool));
+        const granted_tools = served.entry.granted_tools.filter((tool) => entry.granted_tools.includes(tool));
         tried.set(id, served);
         return skillOf({ ...served.entry, granted_tools }, served.whole, this.readFile);
       },

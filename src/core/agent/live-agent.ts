@@ -14,7 +14,7 @@ export interface LiveAgent {
    * no other skill's correction.
    */
   update(next: LiveContent): RefusedSkill[];
-  /** Open conversations finish; new ones throw `reason`. */
+  /** Open conversations finish; new ones throw `reason`, until the next update. */
   close(reason: SkillcueError): void;
 }
 
@@ -79,6 +79,7 @@ export function createLiveAgent(options: AgentOptions): LiveAgent {
       // The next turn should not have to wait for the new index.
       if (isInUse) source.definition.index.warm();
       serving = accepted;
+      source.closedBy = undefined;
       return refused;
     },
     close(reason) {

@@ -54,10 +54,19 @@ async function findCallers(db: Db, secrets: string[]): Promise<Found> {
       found.set(
         byDigest.get(key.secret_digest) as string,
         revoked_at
-          ? new Refusal('key_revoked', `The key was revoked at ${revoked_at}.`)
+          ? revokedAt(revoked_at)
           : { organizationId: key.organization_id, keyId: id, name, role, preview: key.preview === 1, stamp },
       );
     }
+    if (keys.length === batch.length) continue;
+    // A restore takes away the keys that are newer than its backup, but remembers those that were revoked.
+    const remembered = db.selectFrom('revoked_secrets').selectAll();
+    for (const key of await remembered.where('secret_digest', 'in', [...byDigest.keys()]).execute())
+      found.set(byDigest.get(key.secret_digest) as string, revokedAt(key.revoked_at));
   }
   return found;
+}
+
+function revokedAt(time: string): Refusal {
+  return new Refusal('key_revoked', `The key was revoked at ${time}.`);
 }

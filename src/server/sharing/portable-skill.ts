@@ -2,7 +2,6 @@ import { byKey } from '../../core/order.js';
 import type { Skill, SkillFile } from '../../core/skills/skill.js';
 import { SKILL_LIMITS } from '../../core/skills/skill-limits.js';
 import { clip } from '../../core/text/clip.js';
-import { isWritablePath } from '../../files/tree/entries.js';
 import { quoteAll } from '../refusal.js';
 
 // The Agent Skills format is stricter than the registry, and its clients drop what breaks its rules.
@@ -16,11 +15,8 @@ export function portableDescription({ description }: Skill): string {
   return description.length > limit ? clip(description, limit - 1) : description;
 }
 
-/** The files that an export would write, in order of path. */
-export function portableFiles({ files = {} }: Skill): [string, SkillFile][] {
-  return Object.entries(files)
-    .filter(([path]) => isWritablePath(path))
-    .sort(byKey);
+export function filesInOrder({ files = {} }: Skill): [string, SkillFile][] {
+  return Object.entries(files).sort(byKey);
 }
 
 export function unportableNames(names: readonly string[]): string {

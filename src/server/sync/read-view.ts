@@ -8,6 +8,7 @@ import { type Resource, ROWS_PER_STATEMENT } from '../db/tables.js';
 import { quote, Refusal } from '../refusal.js';
 import type { Scope } from '../scope.js';
 import { grantedTools, unlockedTools } from '../skills/tool-grants.js';
+import { withdrawnNumbers } from '../versioning/activation.js';
 import { describeDeletion, notFound, selectResources } from '../versioning/resources.js';
 import { loadVersion, viewVersion } from '../versioning/versions.js';
 import { formatCursor, type Point, pointAt, targetsSince } from './history.js';
@@ -140,21 +141,27 @@ async function readListing(scope: Scope, agent: Resource, stage: Stage): Promise
   };
 }
 
-export async function readEntries({ db }: Scope, ids: string[], stage: Stage): Promise<SkillEntry[]> {
+export async function readEntries(scope: Scope, ids: string[], stage: Stage): Promise<SkillEntry[]> {
   const pointer = stage === 'published' ? 'skill.active_version_id' : 'skill.latest_version_id';
   const entries: SkillEntry[] = [];
   for (const batch of batches(ids, ROWS_PER_STATEMENT)) {
-    const rows = await db
+    const rows = await scope.db
       .selectFrom('resources as skill')
       .innerJoin('versions', 'versions.id', pointer)
-      .select(['skill.id', 'skill.granted_tools', 'versions.id as version_id', 'versions.summary'])
+      .select(['skill.id', 'skill.granted_tools', 'versions.id as version_id', 'number', 'summary'])
       .where('skill.id', 'in', batch)
       .where('skill.deleted_at', 'is', null)
       .orderBy('versions.name')
       .execute();
+    const withdrawn = await withdrawnNumbers(scope, batch);
     for (const row of rows) {
-      const tools = unlockedTools(row, JSON.parse(row.summary).tools);
-      entries.push({ skill_id: row.id, version_id: row.version_id, tools, granted_tools: grantedTools(row) });
+      entries.push({
+        skill_id: row.id,
+        version_id: row.version_id,
+        tools: unlockedTools(row, JSON.parse(row.summary).tools),
+        granted_tools: grantedTools(row),
+        withdrawn: (withdrawn.get(row.id) ?? []).filter((number) => number < row.number),
+      });
     }
   }
   return entries;

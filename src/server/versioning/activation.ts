@@ -71,6 +71,23 @@ async function popFrom(
     .execute();
 }
 
+/** By resource id: the numbers of its versions that were rolled back or recalled, and not active since. */
+export async function withdrawnNumbers(
+  { db }: Scope,
+  ids: readonly string[],
+): Promise<Map<string, number[]>> {
+  const rows = await db
+    .selectFrom('versions')
+    .select(['resource_id', 'number'])
+    .where('resource_id', 'in', ids)
+    .whereRef('rolled_back_revision', '>', 'activated_revision')
+    .orderBy('number')
+    .execute();
+  const numbers = new Map<string, number[]>(ids.map((id) => [id, []]));
+  for (const { resource_id, number } of rows) numbers.get(resource_id)?.push(number);
+  return numbers;
+}
+
 /** The active version or, after an unpublish, the recalled one. */
 export function lastActiveVersion(scope: Scope, resource: Resource): Promise<VersionRow | undefined> {
   if (resource.active_version_id) return activeVersion(scope, resource);

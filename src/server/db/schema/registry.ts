@@ -136,6 +136,7 @@ export const registrySchema = ({ bytes }: ColumnTypes): string[] => [
       rolled_back_revision integer not null, rolled_back_by text, rolled_back_at text,
       recalled integer not null, summary text not null, body text not null,
       unique (resource_id, number))`,
+  'create index withdrawn_versions on versions (resource_id, number) where rolled_back_revision > activated_revision',
   `create table files (
       organization_id text not null references organizations (id), sha256 text not null,
       size integer not null, is_binary integer not null, published integer not null, content ${bytes} not null,

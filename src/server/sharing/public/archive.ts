@@ -3,7 +3,7 @@ import type { Skill } from '../../../core/skills/skill.js';
 import { readBytes } from '../../../core/skills/skill-file.js';
 import { formatSkill } from '../../../files/format/format-skill.js';
 import { SKILL_FILE } from '../../../files/tree/entries.js';
-import { portableFiles } from '../portable-skill.js';
+import { filesInOrder } from '../portable-skill.js';
 
 /**
  * The skill's folder as a zip. The bytes depend on the skill alone, so that every replica and release
@@ -11,7 +11,7 @@ import { portableFiles } from '../portable-skill.js';
  */
 export async function archiveOf(skill: Skill): Promise<Uint8Array<ArrayBuffer>> {
   const entries: [string, Uint8Array][] = [[SKILL_FILE, await readBytes(formatSkill(skill))]];
-  for (const [path, file] of portableFiles(skill)) entries.push([path, await readBytes(file)]);
+  for (const [path, file] of filesInOrder(skill)) entries.push([path, await readBytes(file)]);
   // A zip holds local time, so this is the same in every time zone.
   const mtime = new Date(2000, 0, 1, 12);
   return zipSync(Object.fromEntries(entries), { level: 0, mtime });
