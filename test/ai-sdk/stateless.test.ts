@@ -124,6 +124,36 @@ describe.each([
     ]);
   });
 
+  it('replays a playbook once that both sides of a handoff preloaded', async () => {
+    const billing = agent({ ...shop().options, delivery, preload: true });
+    const { line } = await start({ preload: true, handoffs: { billing } });
+    const handoff = calls({ name: 'handoff_to', args: { name: 'billing' }, id: 'h' });
+    const [, handedOff] = await line.turn('Please process my refund.', [handoff, ANSWER]);
+    const [next] = await line.turn('Hm.', [ANSWER]);
+    expect(copies(next, REFUND_TEXT)).toBe(1);
+    expect(next.texts.slice(0, handedOff.texts.length)).toEqual(handedOff.texts);
+  });
+
+  it.each(['find_order', 'no_such_tool'])(
+    'sends Anthropic an object for a call to %s with broken JSON, once useChat has kept it',
+    async (name) => {
+      const { open } = await start();
+      const server = await scripted('Anthropic');
+      const shown = [];
+      for (const replies of [[calls({ name, args: '{"id":', id: 'broken' }), ANSWER], [ANSWER]]) {
+        server.script.push(...replies);
+        shown.push({ id: `u${shown.length}`, role: 'user', parts: [{ type: 'text', text: 'Hello.' }] });
+        const messages = await convertToModelMessages(JSON.parse(JSON.stringify(shown)));
+        const result = streamText(await withSkills(open(), { model: server.model, messages }));
+        let answer;
+        for await (answer of readUIMessageStream({ stream: result.toUIMessageStream() }));
+        shown.push(answer);
+      }
+      expect(server.bodies.at(-1).messages[1].content).toMatchObject([{ id: 'broken', input: {} }]);
+      expect(shown.at(-1).parts).toContainEqual(expect.objectContaining(ANSWER));
+    },
+  );
+
   it('asks a ranker that is down about each earlier message once, and all at once', async () => {
     const asked = [];
     const waiting = [];

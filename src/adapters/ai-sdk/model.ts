@@ -58,7 +58,7 @@ function applyStep(request: ModelRequest, model: Model, call: SdkCall): ModelReq
   const maxTools = maxToolsOf(model);
   call.session.limits = maxTools === undefined ? {} : { maxTools: maxTools - ownTools.length };
 
-  const prompt = applyCorrections(tidyMistakes(request.prompt), call.corrections);
+  const prompt = applyCorrections(tidyMistakes(request), call.corrections);
   const { step, notesAfter } = call.nextStep(toTranscript(prompt));
   const tools = [...ownTools, ...step.tools.map((tool) => declareTool(tool, model))];
   const forced = request.toolChoice?.type === 'tool' ? request.toolChoice.toolName : undefined;

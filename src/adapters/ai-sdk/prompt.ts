@@ -2,7 +2,7 @@ import { isErrorResult } from '../../core/tools/results.js';
 import type { Corrections } from '../../core/transcript/replay.js';
 import { isRecord } from '../../core/values.js';
 import { textOf } from './messages.js';
-import type { PromptMessage } from './sdk-types.js';
+import type { ModelRequest, PromptMessage } from './sdk-types.js';
 
 type ResultPart = Extract<
   Extract<PromptMessage, { role: 'tool' }>['content'][number],
@@ -10,15 +10,24 @@ type ResultPart = Extract<
 >;
 
 /** Undoes what the SDK makes of a call that it could not parse. */
-export function tidyMistakes(prompt: PromptMessage[]): PromptMessage[] {
+export function tidyMistakes({ prompt, tools = [] }: ModelRequest): PromptMessage[] {
+  const failedIds = new Set(
+    prompt
+      .flatMap((message) => (message.role === 'tool' ? message.content : []))
+      .map((part) => part.type === 'tool-result' && part.output.type === 'error-text' && part.toolCallId),
+  );
+  // A provider's own tools may take text.
+  const takesText = (tool: string): boolean =>
+    tools.some(({ type, name }) => type === 'provider' && name === tool);
   const withObjectInputs = prompt.map((message) => {
     if (message.role !== 'assistant') return message;
-    // Anthropic refuses every later request if a `null` or a list stays as a call's input.
-    const content = message.content.map((part) =>
-      part.type === 'tool-call' && typeof part.input === 'object' && !isRecord(part.input)
-        ? { ...part, input: {} }
-        : part,
-    );
+    // Anthropic refuses every later request if anything but an object stays as a call's input.
+    const content = message.content.map((part) => {
+      if (part.type !== 'tool-call' || isRecord(part.input)) return part;
+      const isMistake =
+        typeof part.input === 'object' || (failedIds.has(part.toolCallId) && !takesText(part.toolName));
+      return isMistake ? { ...part, input: {} } : part;
+    });
     return { ...message, content };
   });
   // A provider would wrap the step's answer in a second layer of JSON.

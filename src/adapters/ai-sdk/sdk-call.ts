@@ -76,7 +76,7 @@ export class SdkCall {
     await this.begin(messages);
     // An approved call runs before the first step. The request that made it is in the messages.
     const step = this.#step ?? pastStep(this.session, toTranscript(messages), indexOfCall(messages, id));
-    // Marked first, as `onAbort` may save the state while the tool is still running.
+    // Marked first, as an abort may have the host save the state while the tool is still running.
     this.#made.push({ id, tool });
     this.session.ledger.markInterrupted({ id, tool });
     return step.call(tool, args, { callId: id, signal: abortSignal });

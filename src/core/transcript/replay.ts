@@ -1,7 +1,7 @@
 import { LOADERS, loadStatus } from '../built-ins/load-skill.js';
 import { handOff } from '../conversation/handoff.js';
 import { loadSkill, retire } from '../conversation/loading.js';
-import { markSent, takeNotes } from '../conversation/notes.js';
+import { markSent, presenceOf, takeNotes } from '../conversation/notes.js';
 import { route, routeAfterHandoff } from '../conversation/routing.js';
 import type { Session } from '../conversation/session.js';
 import { currentPlan } from '../conversation/step.js';
@@ -9,7 +9,7 @@ import { takeUpLatest } from '../conversation/versions.js';
 import { NAME_PATTERN } from '../names.js';
 import { parseArgs } from '../tools/parse-args.js';
 import { isErrorResult } from '../tools/results.js';
-import { placeNotes } from './placed-notes.js';
+import { historyOf, placeNotes } from './placed-notes.js';
 import { rankAhead } from './rank-ahead.js';
 import type { Transcript, TranscriptResult } from './transcript.js';
 
@@ -36,13 +36,23 @@ export async function replay(session: Session, transcript: Transcript): Promise<
         if (loaded !== undefined) replayLoad(session, loaded, result, corrections);
         if (replayHandoff(session, result)) await routeAfterHandoff(session, rank);
       }
-      // The notes of the original request, where it had them.
-      placeNotes(session, transcript, index, takeNotes(session, currentPlan(session).inMessages, undefined));
+      replayNotes(session, transcript, index);
     }
   } finally {
     session.isSilent = false;
   }
   return corrections;
+}
+
+/** The notes of the original request, where it had them. */
+function replayNotes(session: Session, transcript: Transcript, index: number): void {
+  const { handoffs, placedNotes } = session.state;
+  const { inMessages } = currentPlan(session);
+  // The agent before a handoff may have sent the same playbook. Otherwise the state knows, with no search.
+  const mayBeInView =
+    handoffs.length > 0 && inMessages.some((skill) => presenceOf(session, skill, undefined) === 'absent');
+  const history = mayBeInView ? historyOf(transcript.slice(0, index + 1), placedNotes) : undefined;
+  placeNotes(session, transcript, index, takeNotes(session, inMessages, history));
 }
 
 /** Whether the result is that of a handoff. */
