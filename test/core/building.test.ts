@@ -104,6 +104,17 @@ it.each([
   ['invalid_tool', { retries: 6 }, '0 to 5'],
   ['invalid_tool', { reassurance: { afterMs: 5 } }, 'message'],
   ['invalid_tool', { async *handler() {} }, 'generator'],
+  ['invalid_tool', { inputSchema: z.object({}) }, 'parameters, not inputSchema'],
+  [
+    'invalid_schema',
+    { parameters: { type: 'object', properties: { id: { $ref: '#/$defs/Id' } } } },
+    '#/$defs/Id',
+  ],
+  [
+    'invalid_schema',
+    { parameters: { type: 'object', $defs: { Id: { pattern: '(' } } } },
+    'regular expression',
+  ],
   ['invalid_schema', { parameters: { type: 'string' } }, "type: 'object'"],
   ['invalid_schema', { parameters: { type: 'object', anyOf: [] } }, 'anyOf'],
   ['invalid_schema', { parameters: { type: 'object', required: ['id'] } }, "'id' is required"],

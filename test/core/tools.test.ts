@@ -35,6 +35,49 @@ it.each([
   expect(await open({ tools: [noop('ping')] }).call('ping', args)).toContain(expected);
 });
 
+it.each([
+  [{ data: [1], error: null }, true],
+  [{ error: false }, true],
+  [{ error: '' }, true],
+  [{ error: 'No such order.' }, false],
+  [{ error: { code: 404 } }, false],
+])('counts the result %j as ok: %s', async (result, ok) => {
+  const { call, events } = open({ tools: [noop('find', { handler: () => result })] });
+  await call('find');
+  expect(events).toMatchObject([{ type: 'tool_call', ok }]);
+});
+
+it('sends a BigInt as its digits', async () => {
+  const { call } = open({ tools: [noop('pay', { handler: () => ({ id: 2n ** 64n }) })] });
+  expect(await call('pay')).toBe('{"id":"18446744073709551616"}');
+});
+
+it('does not run a handler again because its result is not JSON', async () => {
+  const loop = { self: {} };
+  loop.self = loop;
+  const handler = vi.fn(() => loop);
+  const { call, errors } = open({ tools: [noop('pay', { handler, retries: 2 })] });
+  expect(await call('pay')).toContain("Tool 'pay' ran");
+  expect(handler).toHaveBeenCalledTimes(1);
+  expect(errors()).toMatchObject([{ code: 'tool_failed', message: expect.stringContaining('circular') }]);
+});
+
+const phone = { type: 'object', properties: { phone: { type: 'string', pattern: '^\\d-\\d$' } } };
+
+it.each([
+  // biome-ignore lint/complexity/noUselessEscapeInRegex: people write it, and the u flag refuses it
+  ['an escaped hyphen', z.object({ phone: z.string().regex(/^\d\-\d$/) })],
+  ['an id', z.object({ phone: z.string().regex(/^\d-\d$/) }).meta({ id: 'Caller' })],
+  ['a $ref at its root', { $ref: '#/$defs/Caller', $defs: { Caller: phone } }],
+])('takes a schema with %s', async (_name, parameters) => {
+  const { call, conversation } = open({ tools: [noop('dial', { parameters })] });
+  const declared = conversation.step().tools[0].parameters;
+  expect(declared).toMatchObject({ type: 'object', properties: { phone: { type: 'string' } } });
+  expect(declared).not.toHaveProperty('$ref');
+  expect(await call('dial', { phone: '1-2' })).toBe('ok');
+  expect(await call('dial', { phone: '12' })).toContain('rejected');
+});
+
 describe('a repeated call id', () => {
   it('runs once, at the same time or after a restore', async () => {
     const handler = vi.fn(async () => 'paid');

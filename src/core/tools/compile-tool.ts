@@ -24,6 +24,8 @@ const DEFAULT_REASSURANCE_MS = 1500;
 const MAX_RETRIES = 5;
 /** Timers fire at once when given more. */
 const MAX_DELAY_MS = 2 ** 31 - 1;
+/** From other frameworks. Passing over one would leave the tool with no arguments. */
+const OTHER_NAMES_FOR_PARAMETERS = ['inputSchema', 'input_schema', 'schema'];
 
 const compiled = new WeakMap<Tool, CompiledTool>();
 
@@ -38,6 +40,8 @@ export function compileTool(tool: Tool, where: string): CompiledTool {
   if (typeof description !== 'string') throw invalid(`The description of tool '${name}' must be a string.`);
   checkRange(name, 'timeoutMs', timeoutMs, 1, MAX_DELAY_MS);
   checkRange(name, 'retries', retries, 0, MAX_RETRIES);
+  const misnamed = OTHER_NAMES_FOR_PARAMETERS.find((key) => key in tool);
+  if (misnamed && !tool.parameters) throw invalid(`Tool '${name}' takes parameters, not ${misnamed}.`);
 
   const schema = compileSchema(name, tool.parameters);
   const result: CompiledTool = {

@@ -20,7 +20,8 @@ export const OUTCOME_UNKNOWN = JSON.stringify({
   status: 'cancelled',
 });
 
+/** Many libraries answer `{ data, error: null }` when all is well. */
 export function isErrorResult(result: string): boolean {
   const value = parseJson(result);
-  return isRecord(value) && 'error' in value;
+  return isRecord(value) && Boolean(value.error);
 }

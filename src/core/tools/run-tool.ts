@@ -53,10 +53,19 @@ class ToolTimeout extends SkillcueError {
   }
 }
 
+class UnreadableResult extends SkillcueError {
+  constructor({ spec }: CompiledTool, cause: unknown) {
+    super('tool_failed', `Tool '${spec.name}' returned what JSON cannot hold: ${String(cause)}`, { cause });
+  }
+}
+
 /** The host gets the cause; the model gets only `advice`, as an exception may hold anything. */
 function describeFailure(name: string, cause: unknown): { error: SkillcueError; advice: string } {
   if (cause instanceof ToolTimeout) {
     return { error: cause, advice: `${cause.message} It may still have taken effect. Tell the user.` };
+  }
+  if (cause instanceof UnreadableResult) {
+    return { error: cause, advice: `Tool '${name}' ran, but its result was lost. Do not call it again.` };
   }
   const reason = cause instanceof Error ? cause.message : String(cause);
   return {
@@ -75,7 +84,8 @@ async function runWithRetries(
     try {
       return await runOnce(tool, args, call, attempt, observer);
     } catch (error) {
-      if (attempt > tool.retries || call.signal.aborted || error instanceof EndpointRefusal) throw error;
+      const isFinal = error instanceof EndpointRefusal || error instanceof UnreadableResult;
+      if (isFinal || attempt > tool.retries || call.signal.aborted) throw error;
     }
     await pause(Math.min(FIRST_RETRY_DELAY_MS * 2 ** (attempt - 1), MAX_RETRY_DELAY_MS), call.signal);
   }
@@ -94,8 +104,7 @@ async function runOnce(
   call.signal.addEventListener('abort', cancel);
 
   const work = async (): Promise<string> => {
-    const value = await tool.run(args, { ...call, signal: stop.signal }, attempt);
-    const result = typeof value === 'string' ? value : (JSON.stringify(value) ?? '{}');
+    const result = asText(tool, await tool.run(args, { ...call, signal: stop.signal }, attempt));
     if (stop.signal.aborted) observer.onLateResult(result);
     return result;
   };
@@ -104,6 +113,16 @@ async function runOnce(
   } finally {
     clearTimeout(timer);
     call.signal.removeEventListener('abort', cancel);
+  }
+}
+
+function asText(tool: CompiledTool, value: unknown): string {
+  if (typeof value === 'string') return value;
+  try {
+    // Database drivers give ids and counts as BigInts.
+    return JSON.stringify(value, (_key, part) => (typeof part === 'bigint' ? String(part) : part)) ?? '{}';
+  } catch (cause) {
+    throw new UnreadableResult(tool, cause);
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Schema, Validator } from '@cfworker/json-schema';
+import { dereference, type Schema, Validator } from '@cfworker/json-schema';
 import { SkillcueError } from '../errors.js';
 import { deepFreeze, isRecord, isStringList } from '../values.js';
 import type { JsonSchema, SchemaIssue, StandardSchema } from './schema-types.js';
@@ -56,7 +56,9 @@ function describeIssue({ path = [], message }: SchemaIssue): string {
 function fromJsonSchema(schema: unknown): CompiledSchema {
   const json = declare(schema);
   // The validator annotates its schema, so it gets a copy.
-  const validator = new Validator(structuredClone(json) as Schema, '2020-12', false);
+  const schemaCopy = structuredClone(json) as Schema;
+  checkUsable(schemaCopy);
+  const validator = new Validator(schemaCopy, '2020-12', false);
   return {
     json,
     check(args) {
@@ -73,8 +75,31 @@ function fromJsonSchema(schema: unknown): CompiledSchema {
   };
 }
 
+/** What the validator would trip over only when the model calls. */
+function checkUsable(schema: Schema): void {
+  const parts = dereference(schema);
+  for (const part of Object.values(parts)) {
+    if (typeof part === 'boolean') continue;
+    if (typeof part.pattern === 'string') new RegExp(part.pattern, 'u');
+    if (part.__absolute_ref__ && !(part.__absolute_ref__ in parts)) {
+      throw new Error(`the $ref '${part.$ref}' leads nowhere.`);
+    }
+  }
+}
+
+/** A named or recursive schema comes as a `$ref` to its own definition, and providers want an object. */
+function withRootInline(schema: unknown): unknown {
+  if (!isRecord(schema) || typeof schema.$ref !== 'string') return schema;
+  const { $ref, ...rest } = schema;
+  const [, section = '', name = ''] = $ref.split('/');
+  const definitions = schema[section];
+  const target = isRecord(definitions) && definitions[name];
+  return isRecord(target) ? { ...target, ...rest } : schema;
+}
+
 /** The schema as the model gets it: a frozen copy that every provider accepts. */
-function declare(schema: unknown): JsonSchema {
+function declare(given: unknown): JsonSchema {
+  const schema = withRootInline(given);
   if (!isRecord(schema) || schema.type !== 'object') throw new Error("the root needs type: 'object'.");
   const refused = REFUSED_AT_ROOT.find((keyword) => keyword in schema);
   if (refused) throw new Error(`providers refuse '${refused}' at the root. Move it into a property.`);
@@ -98,7 +123,6 @@ function checkField(field: unknown, path: string): void {
   if (!isRecord(field)) throw new Error(`'${path}' must be a schema, such as { type: 'string' }.`);
   const unknownType = [field.type ?? []].flat().find((type) => !JSON_TYPES.includes(type));
   if (unknownType !== undefined) throw new Error(`'${path}' has the unknown type '${String(unknownType)}'.`);
-  if (typeof field.pattern === 'string') new RegExp(field.pattern, 'u');
   if (field.properties !== undefined) checkObject(field, `${path}.`);
   if (isRecord(field.items)) checkField(field.items, `${path}[]`);
 }
