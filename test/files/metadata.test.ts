@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { loadFields } from './folders.js';
+import { formatSkill } from '../../src/files/format/format-skill.js';
+import { loadFields, loadText } from './folders.js';
 
 describe('a field that Skillcue does not use', () => {
   const aliases = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`);
@@ -42,6 +43,13 @@ describe("Skillcue's own fields", () => {
     '\n    - look_up\n    - refund',
     '\n  - look_up\n  - refund',
     ' |\n    look_up\n    refund',
+    ' look_up refund #cancel',
+    '\n    - look_up\n    #- cancel\n    - refund #for now',
+    ' |\n    # reading\n    look_up\n    refund',
+    '\n    - look_up - finds the order\n    - refund — pays it back',
+    '\n    - look_up: finds the order\n    - refund (pays it back)',
+    ' look_up (finds it), refund (pays it back)',
+    ' [“look_up”, “refund”]',
   ])('tools:%j', async (typed) => {
     const { skill, warnings } = await loadFields(`metadata:\n  tools:${typed}`);
     expect([skill.tools, skill.metadata, warnings]).toEqual([['look_up', 'refund'], {}, []]);
@@ -61,6 +69,14 @@ describe("Skillcue's own fields", () => {
     '\n    "Money back, please", "Order #1: broken"',
     '\n    - "Money back, please", "Order #1: broken"',
     ' |\n    "Money back, please", "Order #1: broken"',
+    '\n    #- Hello\n    - Money back, please\n    #- Hello\n    ## Orders\n    #Hello\n    - Order #1: broken',
+    '\n    Money back, please\n    ## Orders\n    Order #1: broken',
+    ' Money back, please\n    Order #1: broken',
+    ' Money back, please\n    - Order #1: broken',
+    ' "Money back, please"\n    - Order #1: broken',
+    ' [“Money back, please”, “Order #1: broken”]',
+    ' ["Money back, please", Order #1: broken] # two',
+    ' [\n    "Money back, please", # first\n    Order #1: broken,\n  ]',
   ])('examples:%j', async (typed) => {
     const { skill } = await loadFields(`Metadata:\n  examples:${typed}\n  counterExamples:${typed}`);
     expect(skill.examples).toEqual(['Money back, please', 'Order #1: broken']);
@@ -84,6 +100,46 @@ describe("Skillcue's own fields", () => {
   ])('are empty when given as %j', async (typed) => {
     const { skill, warnings } = await loadFields(`metadata:\n  tools: ${typed}\n  examples: ${typed}`);
     expect([skill.tools, skill.examples, skill.metadata, warnings]).toEqual([[], [], {}, []]);
+  });
+
+  const long = 'I was charged twice for one order and I would like one of them';
+  test.each([
+    ['[Where is order #123, It broke]', ['Where is order #123', 'It broke']],
+    ["['It's broken', 'Late']", ["It's broken", 'Late']],
+    ["['It's broken']", ["It's broken"]],
+    ['[urgent] It broke [again]', ['[urgent] It broke [again]']],
+    [`${long}\n    paid back`, [`${long} paid back`]],
+    [`${long}\n    It broke`, [long, 'It broke']],
+    ['Money back,\n    please', ['Money back, please']],
+    ['"Money back\n    please"', ['Money back please']],
+    ['\n    - Where is order\n      #123 now', ['Where is order #123 now']],
+  ])('examples: %j', async (typed, examples) => {
+    expect((await loadFields(`metadata:\n  examples: ${typed}`)).skill.examples).toEqual(examples);
+  });
+
+  test.each([
+    'description: >\n  Load it.\n  disable-model-invocation: true\nmetadata:\n  examples: Late',
+    'description: |\n  Load it.\n  metadata:\n    examples: Late\ndisable-model-invocation: true',
+    'description: Load\n  it.\n  disable-model-invocation: true\n  metadata:\n    examples: Late',
+    'description: Load it.\nmetadata:\n  examples: |\n    Late\n    disable-model-invocation: true',
+  ])('are not lost in the text above them: %j', async (lines) => {
+    expect((await loadText(`---\n${lines}\n---\nDo it.`)).skill).toMatchObject({
+      description: 'Load it.',
+      examples: ['Late'],
+      metadata: { 'disable-model-invocation': 'true' },
+    });
+  });
+
+  test('stay text in an export of a description that quotes them', async () => {
+    const description = 'Explains this:\ndisable-model-invocation: true\nmetadata:';
+    const { skill } = await loadText(formatSkill({ name: 'refunds', description, instructions: 'Do it.' }));
+    expect([skill.description, skill.metadata]).toEqual([description, {}]);
+  });
+
+  test.each(['tool', 'example', 'counter-example'])('get a warning as %j', async (key) => {
+    const { skill, warnings } = await loadFields(`metadata:\n  ${key}: refund`);
+    expect(skill.metadata).toEqual({ [key]: 'refund' });
+    expect(warnings).toEqual([expect.stringContaining(`Skillcue reads "${key}s:"`)]);
   });
 
   test('keep an example that only holds quotations', async () => {
@@ -140,6 +196,7 @@ describe("Skillcue's own fields", () => {
   test.each([
     ['metadata:\n  tools: Bash(git:*)', /line 5, "Bash\(git:\*\)" is not a tool name/],
     ['metadata:\n  tools: skill_read', /built-in/],
+    ['metadata:\n  tools: look_up - search', /could be two tools, or a tool and a note/],
     ['metadata:\n  tools: a\n  tools: b', /again on line 6/],
     ['disable-model-invocation: maybe', /line 4 is "maybe"/],
     ['disable-model-invocation: yes\ndisable-model-invocation: no', /line 5 contradicts/],

@@ -1,3 +1,4 @@
+import { isNeverText, readKeyLine } from '../parse/read-key-line.js';
 import { BLOCK_INDICATOR, readText, WINDOWS_PATH } from '../parse/read-text.js';
 
 /** What YAML readers refuse, or take for a line end, unless it is escaped. */
@@ -8,7 +9,11 @@ const NOT_A_STRING = /^(?:true|false|yes|no|y|n|on|off|null)$/i;
 export function formatField(key: string, text: string): string[] {
   if (isPlain(text)) return [`${formatKey(key)}: ${text}`];
   const rest = indent(text.split('\n'));
-  const fitsBlock = rest.length > 1 && !needsEscapes(text) && readText({ head: '|-', rest }, 'data') === text;
+  const fitsBlock =
+    rest.length > 1 &&
+    !rest.some((line) => isNeverText(readKeyLine(line.trim()))) &&
+    !needsEscapes(text) &&
+    readText({ head: '|-', rest }, 'data') === text;
   return fitsBlock ? [`${formatKey(key)}: |-`, ...rest] : [`${formatKey(key)}: ${doubleQuote(text)}`];
 }
 

@@ -37,8 +37,12 @@ export function readExtras(topFields: readonly Field[], warn: Warn): Extras {
 
   const readNested = (field: Field): void => {
     const own = ownKey(field.key);
-    if (own === undefined) keep(unescapeKey(field.key), field);
-    else if (own === OWN_KEYS.hostOnly) hostOnlyFields.push(field);
+    if (own === undefined) {
+      keep(unescapeKey(field.key), field);
+      const plural = ownKey(`${field.key}s`);
+      if (plural)
+        warn(`${quote(field.key)} on line ${field.line} has no effect. Skillcue reads "${plural}:".`);
+    } else if (own === OWN_KEYS.hostOnly) hostOnlyFields.push(field);
     else if (own === OWN_KEYS.whitespace) whitespace = readText(field, 'data');
     else {
       const items = own === OWN_KEYS.tools ? readToolNames(field) : readList(field, 'prose');

@@ -1,4 +1,4 @@
-import { foldKey } from '../metadata-keys.js';
+import { foldKey, OWN_KEYS, ownKey } from '../metadata-keys.js';
 import { matchQuoted, readQuoted } from './read-text.js';
 
 export interface KeyLine {
@@ -16,6 +16,12 @@ const FAMILIAR_KEYS = new Set(
 
 export const isFamiliar = (keyLine: KeyLine | undefined): boolean =>
   FAMILIAR_KEYS.has(foldKey(keyLine?.key ?? ''));
+
+/** Nobody means these as text, even when they are indented under some. */
+export function isNeverText(keyLine: KeyLine | undefined): boolean {
+  if (keyLine?.key === 'metadata') return keyLine.head === '';
+  return ownKey(keyLine?.key ?? '') === OWN_KEYS.hostOnly && /^\S+(?:\s+#.*)?$/.test(keyLine?.head ?? '');
+}
 
 /** Reads a trimmed line as `key: head`, if it can be one. */
 export function readKeyLine(text: string): KeyLine | undefined {

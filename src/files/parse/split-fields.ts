@@ -4,7 +4,7 @@ import { indentOf, isBlank } from '../whitespace.js';
 import { hashContinues, keyContinues, mayBeDescription } from './below-description.js';
 import { type Field, indentWidth, isDescription } from './field.js';
 import { FenceWatch } from './forgotten-fence.js';
-import { isFamiliar, readKeyLine } from './read-key-line.js';
+import { isFamiliar, isNeverText, readKeyLine } from './read-key-line.js';
 import { BLOCK_INDICATOR } from './read-text.js';
 import { flowMapToBlock } from './yaml-collection.js';
 
@@ -51,6 +51,8 @@ export function splitFields(
       const isKnown = isFamiliar(keyLine) || (level === 'nested' && ownKey(keyLine.key) !== undefined);
       const endsTools = level === 'nested' && ownKey(current.key) === OWN_KEYS.tools;
       startsField = (endsTools || (isKnown && !seen.has(foldKey(keyLine.key)))) && isOneLineText(current);
+      const isOurs = level === 'top' ? isDescription(current) : ownKey(current.key) !== undefined;
+      startsField ||= isOurs && isNeverText(keyLine);
     } else if (
       keyLine &&
       current &&
