@@ -37,6 +37,20 @@ describe('labelled requests', () => {
     ]);
   });
 
+  it.each([
+    'query,skill,skill 2\nLate,refunds,order-status\nHi,,',
+    'query;Label 1;Label 2;Label 3\nLate;refunds;order-status;\nHi;;;',
+    'query,intent,second intent\nLate,refunds,order-status\nHi',
+    '{"query":"Late","skill":"refunds","skill2":"order-status"}\n{"query":"Hi","skill":null}',
+    '| query | skills |\n|---|:-:|\n| Late | refunds, order-status |\n| Hi | |',
+    'query | skills\n--- | ---\nLate | refunds, order-status\nHi |',
+  ])('reads every label and no more requests in %j', async (content) => {
+    expect(await read(content)).toEqual([
+      { query: 'Late', skills: ['refunds', 'order-status'] },
+      { query: 'Hi', skills: [] },
+    ]);
+  });
+
   it.each<[string | Uint8Array, RegExp]>([
     [
       'query,skills\n"a\nb",refunds\n\nc,refnds\nd,other',

@@ -21,6 +21,19 @@ export function namesColumn(heading: string, column: Column): boolean {
   return HEADINGS[column].test(plain(heading));
 }
 
+/** Columns such as `skill 2` and `second label`, which hold more right answers. */
+export function namesMoreSkills(heading: string): boolean {
+  const bare = plain(heading).replace(/^(?:second(?:ary)?|third|alt(?:ernat(?:iv)?e)?|other)|\d+$/g, '');
+  return bare !== plain(heading) && HEADINGS.skills.test(bare);
+}
+
+/** The positions of every column of right answers. */
+export function findSkillColumns(headings: readonly string[], where: string): number[] {
+  const more = headings.flatMap((heading, at) => (namesMoreSkills(heading) ? [at] : []));
+  const hasMain = headings.some((heading) => namesColumn(heading, 'skills'));
+  return hasMain || more.length === 0 ? [findColumn(headings, 'skills', where), ...more] : more;
+}
+
 /** The column's position. Of several that fit, only one called `query` or `skills` settles it. */
 export function findColumn(headings: readonly string[], column: Column, where: string): number {
   const fitting = headings.filter((heading) => namesColumn(heading, column));

@@ -1,6 +1,6 @@
 import { CsvError, type Info, parse } from 'csv-parse/sync';
 import { isFilled } from '../../../core/values.js';
-import { findColumn, namesColumn, type Row } from './columns.js';
+import { findColumn, findSkillColumns, namesColumn, namesMoreSkills, type Row } from './columns.js';
 import { badFile } from './input-file.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -10,12 +10,15 @@ const MAX_LINES_ABOVE_HEADER = 50;
 export function csvRows(path: string, lines: readonly string[], warn: (message: string) => void): Row[] {
   const { at, delimiter, headings } = findHeader(path, lines);
   const queryAt = findColumn(headings, 'query', `${path}:${at + 1}`);
-  const skillsAt = findColumn(headings, 'skills', `${path}:${at + 1}`);
+  const skillColumns = findSkillColumns(headings, `${path}:${at + 1}`);
   const width = headings.findLastIndex(isFilled) + 1;
   const rows: Row[] = [];
   for (const { cells, where } of records(path, lines, at + 1, delimiter)) {
-    const [query = '', labels = ''] = [cells[queryAt], cells[skillsAt]];
-    const repeatsHeader = query === headings[queryAt] && labels === headings[skillsAt];
+    const query = cells[queryAt] ?? '';
+    const labels = skillColumns.map((column) => cells[column] ?? '');
+    const repeatsHeader = [queryAt, ...skillColumns].every(
+      (column) => cells[column] === headings[column]?.trim(),
+    );
     if (cells.slice(headings.length).some(isFilled) || (width <= 2 && cells.slice(width).some(isFilled))) {
       throw badFile(
         where,
@@ -23,10 +26,11 @@ export function csvRows(path: string, lines: readonly string[], warn: (message: 
       );
     }
     const isFence = cells.length === 1 && cells[0] === '```';
-    if (repeatsHeader || isFence || !(isFilled(query) || isFilled(labels))) continue;
-    if (cells.length <= skillsAt)
+    const isRule = /^:?-+:?$/.test(query) && cells.every((cell) => /^[-:]*$/.test(cell));
+    if (repeatsHeader || isFence || isRule || ![query, ...labels].some(isFilled)) continue;
+    if (cells.length <= Math.min(...skillColumns))
       warn(`${where}: This row has no cell for a skill, so it counts as needing none.`);
-    rows.push({ where, query, labels: [labels] });
+    rows.push({ where, query, labels });
   }
   return rows;
 }
@@ -37,7 +41,8 @@ function findHeader(path: string, lines: readonly string[]) {
     for (const delimiter of declared ? [declared] : DELIMITERS) {
       const [headings = []] = parse(line, { ...dialect(delimiter), skip_records_with_error: true });
       const has = (column: 'query' | 'skills') => headings.some((heading) => namesColumn(heading, column));
-      if (has('query') && has('skills')) return { at, delimiter, headings };
+      if (has('query') && (has('skills') || headings.some(namesMoreSkills)))
+        return { at, delimiter, headings };
     }
   }
   throw badFile(path, 'No header row names both columns. Start the table with "query,skills".');

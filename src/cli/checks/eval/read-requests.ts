@@ -1,7 +1,7 @@
 import { closestNames } from '../../../core/search/closest-names.js';
 import { isStringList } from '../../../core/values.js';
 import { counted, excerpt, nameList } from '../../terminal/format.js';
-import { findColumn, type Row } from './columns.js';
+import { findColumn, findSkillColumns, type Row } from './columns.js';
 import { csvRows } from './csv-rows.js';
 import { badFile, jsonLines, readLines } from './input-file.js';
 
@@ -53,7 +53,7 @@ function jsonRows(path: string, lines: readonly string[]): Row[] {
   return Array.from(jsonLines(path, lines), ({ where, record }) => {
     const [keys, values] = [Object.keys(record), Object.values(record)];
     const query = values[findColumn(keys, 'query', where)];
-    const labels = [values[findColumn(keys, 'skills', where)] ?? []].flat();
+    const labels = findSkillColumns(keys, where).flatMap((column) => values[column] ?? []);
     if (typeof query !== 'string') throw badFile(where, '"query" must be a string.');
     if (!isStringList(labels)) throw badFile(where, '"skills" must be a list of names.');
     return { where, query, labels };
