@@ -212,3 +212,29 @@ test("a turn's webhook calls are limited in number and in length", async () => {
   expect(shop.hook.requests).toHaveLength(40);
   expect(outputs.filter((output) => output.includes('too many calls'))).toHaveLength(2);
 });
+
+test('a server that calls everything call_0 gets each new call run, and a repeat within a turn once', async () => {
+  const { say, hook, lastSent } = await startShop();
+  const counted = (name, args) => ({ calls: [{ id: 'call_0', name, args }] });
+  const [first, second] = [
+    counted('issue_refund', { order: 'A1' }),
+    counted('issue_refund', { order: 'B2' }),
+  ];
+  hook.reply = async () => ({ refunded: `R-${hook.requests.length}` });
+  await say('Refund A1 and B2', counted('skill', { name: 'refunds' }), first, second, second, {
+    text: 'Done.',
+  });
+  const { metadata } = await say('Try A1 again', first, { text: 'Done.' });
+  expect(metadata.status).toBe('complete');
+  expect(hook.requests.map(({ text }) => text.match(/A1|B2/)[0])).toEqual(['A1', 'B2', 'A1']);
+  expect(lastSent()).toContain('R-3');
+});
+
+test("a message may come as a provider's list of parts, and a regenerate names an unknown conversation", async () => {
+  const { post, model, lastSent } = await startShop();
+  model.script.push({ text: 'Hello.' });
+  await post({ messages: [{ role: 'user', content: [{ type: 'text', text: 'Good evening' }] }] });
+  expect(lastSent()).toContain('Good evening');
+  const { problem } = await post({ id: 'nobody', trigger: 'regenerate-message' });
+  expect(problem.detail).toMatch(/id names no conversation/);
+});

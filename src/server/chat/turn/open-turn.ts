@@ -67,6 +67,8 @@ async function begin(db: Db, lease: Lease, { request, runsOn, settings }: Openin
     return { answered: first };
   }
   const text = request.text ?? first?.body.text;
+  if (text === undefined && heads.length === 0)
+    throw invalidField('id', 'names no conversation, so there is nothing to regenerate', 'unknown_id');
   if (text === undefined) throw invalidField('messageId', 'names no message to regenerate', 'unknown_id');
   assertRoom(heads);
   if (target) await turns.set({ replaced: 1 }).where('number', '>=', target.number).execute();

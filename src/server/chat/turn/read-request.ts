@@ -38,8 +38,9 @@ export function readRequest({ message, messages, trigger, messageId }: ChatInput
 
 /** `{ role, content }`, as the providers' own APIs take a message. */
 function withParts(message: unknown): unknown {
-  const isPlain = isRecord(message) && message.parts === undefined && typeof message.content === 'string';
-  return isPlain ? { ...message, parts: [{ type: 'text', text: message.content }] } : message;
+  if (!isRecord(message) || message.parts !== undefined) return message;
+  const { content } = message;
+  return { ...message, parts: typeof content === 'string' ? [{ type: 'text', text: content }] : content };
 }
 
 function validateAt(field: string, value: unknown): z.infer<typeof userMessage> {

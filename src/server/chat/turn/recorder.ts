@@ -6,6 +6,7 @@ import { CHAT_LIMITS, type SkillEvent, type ToolEvent } from '../../../protocol/
 import type { StoredCall, StoredPart } from '../conversations/turn-record.js';
 import type { ProviderModel } from '../models/providers.js';
 import type { AnswerStream } from './answer-stream.js';
+import type { CallIds } from './call-ids.js';
 
 type StreamPart =
   Awaited<ReturnType<Model['doStream']>>['stream'] extends ReadableStream<infer Part> ? Part : never;
@@ -25,7 +26,7 @@ export class Recorder {
   ) {}
 
   /** Listens at the model itself. The SDK's own stream can lag behind the tools that it starts. */
-  listenTo(model: ProviderModel): Model {
+  listenTo(model: ProviderModel, callIds: CallIds): Model {
     return wrapLanguageModel({
       model,
       middleware: {
@@ -34,7 +35,8 @@ export class Recorder {
           const { stream, ...rest } = await doStream();
           this.#add({ type: 'step-start' });
           const tap = new TransformStream<StreamPart, StreamPart>({
-            transform: (part, controller) => {
+            transform: (sent, controller) => {
+              const part = sent.type === 'tool-call' ? { ...sent, toolCallId: callIds.of(sent) } : sent;
               if (part.type === 'text-delta') this.#addText(part.delta);
               if (part.type === 'tool-call') this.#addCall(part.toolCallId, part.toolName, part.input);
               controller.enqueue(part);

@@ -28,6 +28,14 @@ function rewind(state: State, { replaced, history }: OpenTurn): void {
   state.placedNotes = relocate(state.placedNotes, toTranscript(history));
 }
 
+/** Those that the model is shown, and those that the runtime remembers of cut or replaced turns. */
+export function earlierCallIds(conversation: Conversation, { history }: OpenTurn): string[] {
+  const shown = history.flatMap(({ role, content }) =>
+    role === 'tool' ? content.flatMap((part) => (part.type === 'tool-result' ? part.toolCallId : [])) : [],
+  );
+  return [...shown, ...sessionOf(conversation).state.calls.map(({ id }) => id)];
+}
+
 export function progressOf(conversation: Conversation): Progress {
   const { state } = sessionOf(conversation);
   const loaded = state.loaded.map(

@@ -14,9 +14,10 @@ import type { HostedModel } from '../models/configured-models.js';
 import { explainModelError } from '../models/explain-error.js';
 import type { ChatSettings } from '../settings.js';
 import type { AnswerStream } from './answer-stream.js';
+import { CallIds } from './call-ids.js';
 import type { OpenTurn } from './open-turn.js';
 import { Recorder } from './recorder.js';
-import { progressOf, resume } from './resume.js';
+import { earlierCallIds, progressOf, resume } from './resume.js';
 import { turnError, unfinished } from './turn-errors.js';
 import { WebhookCalls } from './webhook-calls.js';
 
@@ -112,7 +113,7 @@ export class RunningTurn {
       onEvent: (event) => this.#hear(event),
     });
     const options = await withSkills(this.#conversation, {
-      model: this.#recorder.listenTo(model.model),
+      model: this.#recorder.listenTo(model.model, new CallIds(earlierCallIds(this.#conversation, open))),
       messages: [...open.history, ...promptOf(open.turn.body)],
       stopWhen: [stepCountIs(CHAT_LIMITS.stepsPerTurn), () => this.#ending !== undefined],
       abortSignal: this.#cancel.signal,
