@@ -125,6 +125,28 @@ describe('rolled-back text', () => {
     expect((await publishText(admin, id, 'good')).warnings).toEqual([]);
   });
 
+  const POLICY = 'Greet them. We refund within 30 days.\n\n1. Ask a manager.\n2. Say goodbye.';
+  const [LONGER, UNASKED] = [POLICY.replace('30', '300'), POLICY.replace('1. Ask a manager.\n2', '1')];
+  test.each([
+    [LONGER, LONGER.replace('Greet', 'Welcome'), 'still says "We refund within 300 days."'],
+    [LONGER, LONGER.replaceAll('\n', '\r\n'), 'still says "We refund within 300 days."'],
+    [UNASKED, UNASKED.replace('Greet', 'Welcome'), 'still leaves out "Ask a manager."'],
+    [LONGER, POLICY.replace('30', '60'), undefined],
+    [UNASKED, POLICY.replace('Greet', 'Welcome'), undefined],
+  ])('is followed by sentence, from %j to %j', async (bad, next, expected) => {
+    const { id } = await publishedSkill(admin);
+    await publishText(admin, id, POLICY);
+    await publishText(admin, id, bad);
+    await lead.skills.rollback(id);
+    const message = expect.stringMatching(
+      `^Version 4 ${expected} in its instructions.*lead rolled back version 3`,
+    );
+    const warnings = expected ? [{ code: 'rolled_back_text', message }] : [];
+    expect((await admin.skills.update(id, { instructions: next })).warnings).toEqual(warnings);
+    expect((await admin.skills.publish(id)).warnings).toEqual(warnings);
+    expect((await publishText(admin, id, `${next} Smile.`)).warnings).toEqual([]);
+  });
+
   test("is noticed in an agent's prompt and in a block", async () => {
     const { id } = await publishedAgent(admin, []);
     await admin.agents.updateDraft(id, { system_prompt: 'bad' });
@@ -133,6 +155,8 @@ describe('rolled-back text', () => {
     expect((await admin.agents.updateDraft(id, { preload: true })).warnings[0].message).toMatch(
       /system prompt/,
     );
+    const added = await admin.agents.updateDraft(id, { system_prompt: 'bad\nand more' });
+    expect(added.warnings[0].message).toMatch(/^The draft still says "bad" in its system prompt/);
     expect((await admin.agents.publish(id)).warnings[0].message).toMatch(/system prompt/);
 
     const blocks = admin.promptBlocks;

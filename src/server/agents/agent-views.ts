@@ -5,7 +5,7 @@ import type { Resource } from '../db/tables.js';
 import { type Scope, seesDrafts } from '../scope.js';
 import type { Activation } from '../versioning/activation.js';
 import { rolledBackTextWarnings } from '../versioning/rolled-back-text.js';
-import { digestsOf } from '../versioning/versions.js';
+import { storedContent } from '../versioning/versions.js';
 import { viewRollbackTarget } from '../versioning/views.js';
 import { EMPTY_DRAFT, loadDraft } from './drafts.js';
 import { activeContent, pinBlocks, sameContent, versionContent } from './publish-agent.js';
@@ -23,7 +23,7 @@ export async function viewAgent(scope: Scope, agent: Resource): Promise<Tagged<A
   const { content, unpinned } = await pinBlocks(scope, draft, active);
   const dirty = unpinned.length > 0 || !sameContent(content, active);
   const warnings = dirty
-    ? await rolledBackTextWarnings(scope, agent, digestsOf(versionContent(agent, content)))
+    ? await rolledBackTextWarnings(scope, agent, storedContent(versionContent(agent, content)))
     : [];
   return { ...record, draft, dirty, warnings };
 }

@@ -3,6 +3,8 @@
 import type { Warning } from '../../protocol/fields.js';
 import type { Resource, VersionRow } from '../db/tables.js';
 import type { Scope } from '../scope.js';
+import { carriedEdits, type Fields } from './rolled-back-sentences.js';
+import { activeVersion, selectVersions } from './versions.js';
 
 const MARKS = [
   'number',
@@ -61,15 +63,42 @@ export async function findRolledBackText(
 export async function rolledBackTextWarnings(
   scope: Scope,
   resource: Resource,
-  text: Text & { number?: number },
+  text: Text & Fields & { number?: number },
 ): Promise<Warning[]> {
+  const subject = text.number ? `Version ${text.number}` : 'The draft';
+  const messages: string[] = [];
   const undone = await findRolledBackText(scope, resource, text);
-  if (!undone) return [];
-  const what = undone.fields
-    ? `the ${undone.fields.join(' and ').replaceAll('_', ' ')} of a version`
-    : 'text';
-  const message = `${text.number ? `Version ${text.number}` : 'The draft'} has ${what} that was taken back: ${describeRollback(undone.version)}.`;
-  return [{ code: 'rolled_back_text', message }];
+  if (undone) {
+    const what = undone.fields ? `the ${titleOfFields(undone.fields)} of a version` : 'text';
+    messages.push(`${subject} has ${what} that was taken back: ${describeRollback(undone.version)}.`);
+  }
+  const rollback = undone && !undone.fields ? undefined : await standingRollback(scope, resource);
+  // An older version that is made active again does not descend from the undone one.
+  if (rollback && (text.number ?? Infinity) > rollback.undone.number) {
+    for (const { field, description } of carriedEdits(rollback.active, rollback.undone, text)) {
+      if (undone?.fields?.includes(field)) continue;
+      messages.push(
+        `${subject} ${description} in its ${titleOfFields([field])}, like a version that was taken back: ${describeRollback(rollback.undone)}.`,
+      );
+    }
+  }
+  return messages.length > 0 ? [{ code: 'rolled_back_text', message: messages.join(' ') }] : [];
+}
+
+/** The newest version that was rolled back, unless a later one has been published since. */
+async function standingRollback(scope: Scope, resource: Resource) {
+  const undone = await selectVersions(scope, resource)
+    .where('activated_revision', '>', 0)
+    .orderBy('number', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  if (!undone || undone.id === resource.active_version_id) return undefined;
+  const active = await activeVersion(scope, resource);
+  return active && { active, undone };
+}
+
+function titleOfFields(fields: string[]): string {
+  return fields.join(' and ').replaceAll('_', ' ');
 }
 
 export function describeRollback({ rolled_back_by, recalled, number, rolled_back_at }: Marks): string {

@@ -22,6 +22,12 @@ export function digestsOf(content: Content): Pick<VersionRow, 'digest' | 'field_
   return { digest: digestOf(content), field_digests: JSON.stringify(fieldDigestsOf(content)) };
 }
 
+/** The columns of a version that its content decides. */
+export function storedContent(content: Content) {
+  const { name, summary = {}, body } = content;
+  return { name, ...digestsOf(content), summary: JSON.stringify(summary), body: JSON.stringify(body) };
+}
+
 function fieldDigestsOf({ name, summary, body }: Content): Record<string, string> {
   const fields = Object.entries({ name, ...summary, ...body });
   return Object.fromEntries(
@@ -57,8 +63,7 @@ export async function saveVersion(
     id: randomUUID(),
     resource_id: resource.id,
     number: (latest?.number ?? 0) + 1,
-    name: content.name,
-    ...digestsOf(content),
+    ...storedContent(content),
     search_text: foldCase(`${content.name} ${content.summary?.description ?? ''}`),
     note,
     created_by: change.caller.name,
@@ -67,8 +72,6 @@ export async function saveVersion(
     activated_revision: 0,
     rolled_back_revision: 0,
     recalled: 0,
-    summary: JSON.stringify(content.summary ?? {}),
-    body: JSON.stringify(content.body),
   };
   if (version.digest === latest?.digest) return resource;
   const created_revision = await change.record(
