@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { checkRouting } from '../../src/core/checks/check-routing.js';
 import { checkText, tokenCost } from '../../src/core/checks/check-text.js';
+import { checkReadable } from '../../src/core/checks/unreadable-files.js';
 import { compileSkill } from '../../src/core/skills/compile-skill.js';
 import { cancellations, delivery, greedy, refunds } from './shop.js';
 
@@ -188,5 +189,26 @@ describe('text', () => {
     expect(tokenCost(skill(refunds, { instructions })).catalogLine).toBe(
       tokenCost(skill(refunds)).catalogLine,
     );
+  });
+});
+
+it('names the files that are meant to be read and are not UTF-8', async () => {
+  const onDisk = (bytes: Buffer) => ({ size: bytes.length, read: async () => bytes });
+  const bytes = Buffer.from([0, 255]);
+  const old = { 'ansi.TXT': Buffer.from('Café', 'latin1') };
+  const files = {
+    ...old,
+    'wide.csv': onDisk(Buffer.from('\uFEFFFee', 'utf16le')),
+    'docs/policy.pdf': bytes,
+    'fine.md': onDisk(Buffer.from('\uFEFFCafé')),
+    'form.pdf': bytes,
+    'logo.png': bytes,
+  };
+  const next = skill(refunds, { instructions: 'Read policy.pdf, and show logo.png.', files });
+  const findings = await checkReadable({ live: skill(refunds, { files: old }), next });
+  expect(Object.fromEntries(findings.map(({ message, isNew }) => [message.split('`')[1], isNew]))).toEqual({
+    'ansi.TXT': false,
+    'wide.csv': true,
+    'docs/policy.pdf': true,
   });
 });

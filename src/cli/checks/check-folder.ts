@@ -1,5 +1,6 @@
 import { checkRouting } from '../../core/checks/check-routing.js';
 import { checkText, tokenCost } from '../../core/checks/check-text.js';
+import { checkReadable } from '../../core/checks/unreadable-files.js';
 import { SkillcueError } from '../../core/errors.js';
 import { createCatalog } from '../../core/skills/catalog.js';
 import { type CompiledSkill, compileSkill } from '../../core/skills/compile-skill.js';
@@ -85,8 +86,6 @@ async function checkTogether(
     agentTools: new Set(agentTools),
   };
   const { findings, sampled } = await checkRouting(candidates, [], EFFORT);
-  return {
-    findings: viewFindings([...findings, ...candidates.flatMap((one) => checkText(one, toolbox))]),
-    sampled,
-  };
+  for (const one of candidates) findings.push(...checkText(one, toolbox), ...(await checkReadable(one)));
+  return { findings: viewFindings(findings), sampled };
 }

@@ -11,6 +11,7 @@ type FindingCode =
   | 'tool_missing'
   | 'tool_not_granted'
   | 'file_missing'
+  | 'file_not_text'
   | 'token_cost'
   | 'hidden_from_model'
   | 'sampled';

@@ -50,7 +50,10 @@ export async function checkNewSkill(scope: Scope, { skill, agent_id }: CheckNewI
 
 /** Of unsaved files, the checks need only the paths. */
 function withChanges(base: SkillFields, { files, ...changes }: SkillPatch): SkillFields {
-  const paths = files?.map(({ path }) => ({ path, sha256: '', size: 0, binary: true }));
+  const paths = files?.map(({ path, sha256 }) => ({
+    ...(base.files.find((saved) => saved.sha256 === sha256) ?? { sha256: '', size: 0, binary: true }),
+    path,
+  }));
   return { ...base, ...changes, files: paths ?? base.files };
 }
 
