@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { serve } from '../support/http.js';
 import { call, dataOf, gate, load, never, partsOf, refund, startShop, textOf } from './support.js';
 
 const until = (check: () => unknown) => vi.waitUntil(check, { timeout: 15_000, interval: 20 });
@@ -237,4 +238,11 @@ test("a message may come as a provider's list of parts, and a regenerate names a
   expect(lastSent()).toContain('Good evening');
   const { problem } = await post({ id: 'nobody', trigger: 'regenerate-message' });
   expect(problem.detail).toMatch(/id names no conversation/);
+});
+
+test('a base URL that serves a web page is named as a likely cause', async () => {
+  const site = await serve((_request, response) => response.end('<html>Welcome</html>'));
+  const { post, registry } = await startShop({ env: { SKILLCUE_COMPATIBLE_BASE_URL: site } });
+  const { metadata } = await post({ message: 'Hello', debug: true }, { key: registry.adminKey });
+  expect(metadata.error.message).toContain('check that the base URL is the API');
 });

@@ -1,8 +1,10 @@
-import { APICallError, RetryError } from 'ai';
+import { APICallError, InvalidResponseDataError, RetryError } from 'ai';
 import { SkillcueError } from '../../../core/errors.js';
 import { clip } from '../../../core/text/clip.js';
 
 const DETAIL_LENGTH = 300;
+const NOT_A_STREAM =
+  'If this happens every time, check that the base URL is the API, not a web page, and that it streams.';
 
 interface Asked {
   /** Which model, and where. */
@@ -19,6 +21,8 @@ export function explainModelError(thrown: unknown, { title, apiKey, advice }: As
   const message = String(Object(error).message ?? JSON.stringify(error));
   const line = (apiKey ? message.replaceAll(apiKey, '[key]') : message).replace(/\s+/g, ' ').trim();
   const detail = clip(line, DETAIL_LENGTH).replace(/\.?$/, '.');
+  if (InvalidResponseDataError.isInstance(error))
+    return new SkillcueError('model_failed', `${title} failed: ${detail} ${NOT_A_STREAM}`);
   if (!APICallError.isInstance(error)) return new SkillcueError('model_failed', `${title} failed: ${detail}`);
   const status = error.statusCode;
   if (status === undefined)
