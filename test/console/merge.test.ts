@@ -98,6 +98,21 @@ it("keeps both sides' additions to a list, and both sides' removals", () => {
   expect(merge(versions, 'mine')).toEqual({ value: ['c', 'both', 'theirs', 'mine'], clashed: false });
 });
 
+it('keeps one file for a path, and asks when both changed it beyond merging', () => {
+  const files = (content?: object) => (content ? [{ path: 'fees.md', ...content }] : []);
+  for (const [base, mine, theirs] of [
+    [{ text: '5' }, { text: '6' }, { text: '7' }],
+    [{ text: '5' }, { text: '6' }, undefined],
+    [{ text: '5' }, undefined, { text: '7' }],
+    [undefined, { text: '6' }, { text: '7' }],
+    [{ sha256: 'a' }, { base64: 'AA==' }, { sha256: 'b' }],
+  ]) {
+    const versions = { base: files(base), mine: files(mine), theirs: files(theirs) };
+    for (const side of ['mine', 'theirs'] as const)
+      expect(merge(versions, side)).toEqual({ value: versions[side], clashed: true });
+  }
+});
+
 it('marks whole numbers, zeros included', () => {
   expect(diffLines('Up to 1030 or 30 days.', 'Up to 1060 or 60 days.')[1].parts).toEqual([
     'Up to ',

@@ -38,6 +38,20 @@ describeConsole('publishing', () => {
     await expectAccessible(page);
   });
 
+  it("shows a word processor's invisible characters, and a file that the model cannot read", async () => {
+    const { registry, path } = await openShop();
+    const page = await openConsole(registry, path);
+    await writeInstructions(page, '\uF0B7 Call issue\u200B_refund. 👩‍💻');
+    expect(await page.locator('.cm-specialChar').count()).toBe(2);
+    await click(page, /^Files/, 'link');
+    const buffer = Buffer.from('Café: 5', 'latin1');
+    await page.getByLabel('Upload').setInputFiles({ name: 'fees.txt', mimeType: 'text/plain', buffer });
+    await see(page, 'fees.txt');
+    await click(page, 'Publish…');
+    await see(page.getByRole('dialog'), '⟨U+F0B7⟩ Call issue⟨U+200B⟩_refund. 👩‍💻');
+    await see(page.getByRole('dialog'), 'is not UTF-8 text, so the model cannot read it');
+  });
+
   it('explains an ungranted tool, then a worker that lacks it, and then who lags', async () => {
     const { registry, id, path, read } = await openShop();
     await registry.client({ workerName: 'chat-1' }).agent('support');

@@ -9,10 +9,11 @@ import { useApi } from '../api/queries';
 import { Button } from '../ui/button';
 import { formatNumber } from '../ui/format';
 import { Page } from '../ui/page';
-import { Loaded, NotFound } from '../ui/states';
+import { NotFound } from '../ui/states';
 import { Tabs } from '../ui/tabs';
 import { toast } from '../ui/toast';
 import { History } from '../versioned/history';
+import { LoadedRecord } from '../versioned/loaded-record';
 import { POLL_MS, remember } from '../versioned/record';
 import { ReleaseDialog } from '../versioned/release-dialog';
 import { SaveButtons, SaveNotices, SavingBadge } from '../versioned/saving';
@@ -43,9 +44,13 @@ const SPLIT_TABS = new Map<string, ComponentType<TabProps>>([
 export function AgentPage({ id, tab = '' }: { id: string; tab?: string }) {
   const query = useApi(agentRoutes.get, { id }, { refetchInterval: POLL_MS });
   return (
-    <Loaded query={query}>
+    <LoadedRecord
+      query={query}
+      draftName={`agent/${id}`}
+      describe={(field, value) => describeField(field, value, String)}
+    >
       {(agent) => <AgentEditor agent={agent} staleBecause={query.error} tab={tab} />}
-    </Loaded>
+    </LoadedRecord>
   );
 }
 

@@ -23,6 +23,15 @@ export function hasCode(error: unknown, ...codes: ProblemCode[]): error is ApiEr
   return error instanceof ApiError && codes.some((code) => code === error.problem.code);
 }
 
+export function isNotFound(error: unknown): error is ApiError {
+  return error instanceof ApiError && error.problem.status === 404;
+}
+
+/** Only a refusal proves that a write was not carried out. After any other error, its answer may be all that was lost. */
+export function isRefusal(error: Error): boolean {
+  return error instanceof ApiError && error.problem.status >= 400 && error.problem.status < 500;
+}
+
 export function urlOf<R extends Route>(route: R, input: Input<R> = {}): string {
   const path = route.path.replace(/\{(id|version)\}/g, (_, name: 'id' | 'version') =>
     encodeURIComponent(input[name] ?? ''),

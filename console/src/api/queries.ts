@@ -10,7 +10,7 @@ import { useMemo } from 'react';
 import type { Page } from '#protocol/fields';
 import { API_LIMITS } from '#protocol/limits';
 import type { AnswerOf, Route } from '#protocol/routes/route';
-import { ApiError, call, type Input } from './call';
+import { call, type Input, isRefusal } from './call';
 
 // A save's answer must reach the page in the same render as the clearing of its draft.
 notifyManager.setScheduler(queueMicrotask);
@@ -25,10 +25,6 @@ export const queryClient = new QueryClient({
     mutations: { networkMode: 'always' },
   },
 });
-
-function isRefusal(error: Error): boolean {
-  return error instanceof ApiError && error.problem.status >= 400 && error.problem.status < 500;
-}
 
 interface ReadOptions {
   enabled?: boolean;

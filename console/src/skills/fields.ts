@@ -65,8 +65,11 @@ export function describeField(field: string, value: unknown): { title: string; t
 }
 
 function linesOf(field: string, value: unknown): unknown[] {
-  if (field === 'files')
-    return (value as FileInput[]).map((file) => `${file.path} (${formatBytes(sizeOf(file))})`);
+  if (field === 'files') {
+    return (value as FileInput[]).map((file) =>
+      file.text === undefined ? `${file.path} (${formatBytes(sizeOf(file))})` : `${file.path}:\n${file.text}`,
+    );
+  }
   if (field === 'metadata') return Object.entries(value as object).map((entry) => entry.join(': '));
   return [value].flat();
 }

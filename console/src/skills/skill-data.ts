@@ -12,15 +12,16 @@ export async function grantTools(skill: Skill, granted_tools: string[]): Promise
   );
 }
 
+export async function readFileText(sha256: string): Promise<string> {
+  const response = await send(urlOf(fileRoutes.read, { id: sha256 }));
+  return new TextDecoder('utf-8', { ignoreBOM: true }).decode(await response.arrayBuffer());
+}
+
 /** Empty for no file. */
 export function useFileText(sha256: string | undefined) {
   return useQuery({
     queryKey: ['file', sha256],
     staleTime: 'static',
-    async queryFn() {
-      if (!sha256) return '';
-      const response = await send(urlOf(fileRoutes.read, { id: sha256 }));
-      return new TextDecoder('utf-8', { ignoreBOM: true }).decode(await response.arrayBuffer());
-    },
+    queryFn: () => (sha256 ? readFileText(sha256) : ''),
   });
 }

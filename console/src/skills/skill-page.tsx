@@ -5,10 +5,12 @@ import { skillRoutes } from '#protocol/routes/skill-routes';
 import { useAll, useApi } from '../api/queries';
 import { Button } from '../ui/button';
 import { Page } from '../ui/page';
-import { Loaded, NotFound } from '../ui/states';
+import { NotFound } from '../ui/states';
 import { Tabs } from '../ui/tabs';
+import { LoadedRecord } from '../versioned/loaded-record';
 import { POLL_MS } from '../versioned/record';
 import { SaveButtons, SaveNotices, SavingBadge } from '../versioned/saving';
+import { withContestedTexts } from './editor/contested-files';
 import { ExamplesTab } from './editor/examples-tab';
 import { FilesTab } from './editor/files-tab';
 import { PlaybookTab } from './editor/playbook-tab';
@@ -32,9 +34,9 @@ export default function SkillPage({ id, tab = '' }: { id?: string; tab?: string 
   const query = useApi(skillRoutes.get, { id }, { enabled: Boolean(id), refetchInterval: POLL_MS });
   if (!id) return <SkillEditor tab={tab} />;
   return (
-    <Loaded query={query}>
+    <LoadedRecord query={query} draftName={`skill/${id}`} describe={describeField}>
       {(skill) => <SkillEditor skill={skill} staleBecause={query.error} tab={tab} />}
-    </Loaded>
+    </LoadedRecord>
   );
 }
 
@@ -103,6 +105,7 @@ function SkillEditor({
         colleague={skill?.latest.created_by ?? ''}
         version={skill?.latest.number}
         describe={describeField}
+        fillIn={withContestedTexts}
         staleBecause={staleBecause}
       />
       {canEdit && skill && <Warnings of={skill} />}

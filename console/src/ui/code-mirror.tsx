@@ -1,10 +1,13 @@
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { markdownKeymap, markdownLanguage } from '@codemirror/lang-markdown';
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
-import { Annotation, EditorState } from '@codemirror/state';
-import { EditorView, keymap, placeholder as showPlaceholder } from '@codemirror/view';
+import { diff } from '@codemirror/merge';
+import { Annotation, EditorState, Transaction } from '@codemirror/state';
+import { EditorView, highlightSpecialChars, keymap, placeholder as showPlaceholder } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { useEffectEvent, useLayoutEffect, useRef } from 'react';
+import { DIFF_EFFORT } from './diff-lines';
+import { INVISIBLE } from './invisible';
 
 export interface TextEditorProps {
   label: string;
@@ -38,6 +41,7 @@ export default function CodeMirror({ label, value, onChange, placeholder = '' }:
       keymap.of([...markdownKeymap, ...defaultKeymap, ...historyKeymap]),
       markdownLanguage,
       syntaxHighlighting(highlighting),
+      highlightSpecialChars({ specialChars: INVISIBLE }),
       showPlaceholder(placeholder),
       EditorView.lineWrapping,
       EditorView.cspNonce.of(nonce),
@@ -55,12 +59,17 @@ export default function CodeMirror({ label, value, onChange, placeholder = '' }:
 
   useLayoutEffect(() => {
     const editor = view.current as EditorView;
-    const insert = editor.state.toText(value);
-    if (insert.eq(editor.state.doc)) return;
-    editor.dispatch({
-      changes: { from: 0, to: editor.state.doc.length, insert },
-      annotations: fromOutside.of(true),
-    });
+    const text = editor.state.toText(value).toString();
+    // Only what differs, and outside the history: the caret stays, and undo takes back only the user's own typing.
+    const changes = diff(editor.state.doc.toString(), text, DIFF_EFFORT).map(
+      ({ fromA, toA, fromB, toB }) => ({
+        from: fromA,
+        to: toA,
+        insert: text.slice(fromB, toB),
+      }),
+    );
+    if (changes.length === 0) return;
+    editor.dispatch({ changes, annotations: [fromOutside.of(true), Transaction.addToHistory.of(false)] });
   }, [value]);
 
   return <div ref={parent} className="text-editor" />;

@@ -6,7 +6,7 @@ export interface DiffLine {
   parts: string[];
 }
 
-const EFFORT = { scanLimit: 5000, timeout: 500 };
+export const DIFF_EFFORT = { scanLimit: 5000, timeout: 500 };
 /** The characters below the surrogates, which a diff treats as halves of a pair. */
 const MOST_DISTINCT_LINES = 0xd800;
 
@@ -23,7 +23,7 @@ export function changedRuns(before: string[], after: string[]) {
   if (codes.size > MOST_DISTINCT_LINES)
     return [{ fromA: 0, toA: before.length, fromB: 0, toB: after.length }];
   const encode = (lines: string[]) => lines.map((line) => codes.get(line)).join('');
-  return diff(encode(before), encode(after), EFFORT);
+  return diff(encode(before), encode(after), DIFF_EFFORT);
 }
 
 export function diffLines(before: string, after: string): DiffLine[] {
@@ -34,7 +34,7 @@ export function diffLines(before: string, after: string): DiffLine[] {
   let position = 0;
   for (const { fromA, toA, fromB, toB } of changedRuns(a, b)) {
     const [removed, added] = [a.slice(fromA, toA).join(''), b.slice(fromB, toB).join('')];
-    const words = presentableDiff(removed, added, EFFORT);
+    const words = presentableDiff(removed, added, DIFF_EFFORT);
     lines.push(
       same(position, fromA),
       markedLines(

@@ -2,6 +2,7 @@
 import { useMemo, useState } from 'react';
 import { type DiffLine, diffLines } from './diff-lines';
 import { count } from './format';
+import { showInvisible } from './invisible';
 
 const CONTEXT_LINES = 2;
 const SIGNS = { same: '', removed: '−', added: '+' };
@@ -39,7 +40,11 @@ function Line({ kind, parts }: DiffLine) {
   return (
     <div className={`diff-line ${kind}`}>
       <span className="diff-sign">{SIGNS[kind]}</span>
-      <Tag>{parts.map((part, index) => (index % 2 && part ? <mark key={index}>{part}</mark> : part))}</Tag>
+      <Tag>
+        {parts
+          .map(showInvisible)
+          .map((part, index) => (index % 2 && part ? <mark key={index}>{part}</mark> : part))}
+      </Tag>
     </div>
   );
 }

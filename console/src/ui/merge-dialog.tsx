@@ -1,4 +1,5 @@
-import { useMemo, useState } from 'react';
+import { useQuery } from '@tanstack/react-query';
+import { useId, useMemo, useState } from 'react';
 import { Button } from './button';
 import { Dialog } from './dialog';
 import { Diff } from './diff';
@@ -6,24 +7,58 @@ import { Field } from './field';
 import { merge, type Side } from './merge';
 import { Notice } from './notice';
 import { Section } from './page';
+import { Loaded } from './states';
 import type { Conflict } from './use-draft';
 
-interface MergeProps {
+/** A field's title, and its value as text to compare. */
+export type Describe = (field: string, value: unknown) => { title: string; text: string };
+
+export interface MergeProps {
   /** From `useDraft`. */
   draft: { conflicts: Conflict[]; resolve(conflict: Conflict, value: unknown): void };
   /** Who saved meanwhile. */
   colleague: string;
-  /** A field's title, and its value as text to compare. */
-  describe(field: string, value: unknown): { title: string; text: string };
+  describe: Describe;
+  /** Fetches what a conflict only refers to, so that it can be merged. */
+  fillIn?(conflict: Conflict): Promise<Conflict>;
   onClose(): void;
 }
+
+const TITLE = 'Compare and merge';
 
 type Choice = { prefer?: Side; typed?: string };
 
 /** Shows what each side changed, and puts the combination into the draft. It saves nothing. */
-export function MergeDialog({ draft, colleague: latestColleague, describe, onClose }: MergeProps) {
+export function MergeDialog(props: MergeProps) {
+  const { draft, fillIn, onClose } = props;
   // A save that arrives while this is open is a new conflict, not part of this one.
-  const [{ conflicts, colleague }] = useState({ conflicts: draft.conflicts, colleague: latestColleague });
+  const [{ conflicts, colleague }] = useState({ conflicts: draft.conflicts, colleague: props.colleague });
+  const filled = useQuery({
+    queryKey: ['merge', useId()],
+    queryFn: () => Promise.all(conflicts.map((conflict) => fillIn?.(conflict) ?? conflict)),
+    staleTime: 'static',
+    gcTime: 0,
+  });
+  function finish(values: unknown[]) {
+    for (const [index, conflict] of conflicts.entries()) draft.resolve(conflict, values[index]);
+    onClose();
+  }
+  if (filled.data)
+    return <Choices {...props} colleague={colleague} conflicts={filled.data} onDone={finish} />;
+  return (
+    <Dialog wide title={TITLE} onClose={onClose}>
+      <Loaded query={filled}>{() => null}</Loaded>
+    </Dialog>
+  );
+}
+
+interface ChoicesProps extends Pick<MergeProps, 'colleague' | 'describe' | 'onClose'> {
+  conflicts: Conflict[];
+  /** With a value for each conflict. */
+  onDone(values: unknown[]): void;
+}
+
+function Choices({ conflicts, colleague, describe, onDone, onClose }: ChoicesProps) {
   const [choices, setChoices] = useState<Record<string, Choice>>({});
   const merges = useMemo(
     () =>
@@ -40,17 +75,12 @@ export function MergeDialog({ draft, colleague: latestColleague, describe, onClo
     return { conflict, prefer, clashed, value: typed ?? value, isOpen: clashed && !prefer };
   });
 
-  function finish() {
-    for (const { conflict, value } of rows) draft.resolve(conflict, value);
-    onClose();
-  }
-
   return (
     <Dialog
       wide
-      title="Compare and merge"
+      title={TITLE}
       onClose={onClose}
-      onSubmit={finish}
+      onSubmit={() => onDone(rows.map(({ value }) => value))}
       actions={
         <>
           <Button onClick={onClose}>Cancel</Button>

@@ -1,4 +1,5 @@
 import { changedRuns, linesOf } from './diff-lines';
+import { isSame } from './is-same';
 
 export type Side = 'mine' | 'theirs';
 type Versions<Value> = Record<Side | 'base', Value>;
@@ -13,21 +14,36 @@ interface Merged<Value> {
 export function merge(versions: Versions<unknown>, prefer: Side): Merged<unknown> {
   const sides = [versions.base, versions.mine, versions.theirs];
   if (sides.every((side) => typeof side === 'string')) return mergeText(versions as Versions<string>, prefer);
-  if (sides.every(Array.isArray))
-    return { value: mergeList(versions as Versions<unknown[]>), clashed: false };
+  if (sides.every(Array.isArray)) return mergeList(versions as Versions<Entry[]>, prefer);
   return { value: versions[prefer], clashed: true };
 }
 
-function mergeList({ base, mine, theirs }: Versions<unknown[]>): unknown[] {
-  const within = (list: unknown[]) => {
-    const keys = new Set(list.map((entry) => JSON.stringify(entry)));
-    return (entry: unknown) => keys.has(JSON.stringify(entry));
+/** A file is known by its path, and any other entry by all that it holds. */
+type Entry = { path?: string; text?: string };
+
+function mergeList(versions: Versions<Entry[]>, prefer: Side): Merged<Entry[]> {
+  const byKey = (list: Entry[]) => new Map(list.map((entry) => [entry.path ?? JSON.stringify(entry), entry]));
+  const [base, mine, theirs] = [byKey(versions.base), byKey(versions.mine), byKey(versions.theirs)];
+  const entries = [...new Set([...theirs.keys(), ...mine.keys()])].map((key) =>
+    mergeEntry({ base: base.get(key), mine: mine.get(key), theirs: theirs.get(key) }, prefer),
+  );
+  return {
+    value: entries.flatMap(({ value }) => value ?? []),
+    clashed: entries.some(({ clashed }) => clashed),
   };
-  const [inBase, inMine, inTheirs] = [within(base), within(mine), within(theirs)];
-  return [
-    ...theirs.filter((entry) => inMine(entry) || !inBase(entry)),
-    ...mine.filter((entry) => !inBase(entry) && !inTheirs(entry)),
-  ];
+}
+
+function mergeEntry(versions: Versions<Entry | undefined>, prefer: Side): Merged<Entry | undefined> {
+  const { base, mine, theirs } = versions;
+  if (isSame(mine, base) || isSame(mine, theirs)) return { value: theirs, clashed: false };
+  if (isSame(theirs, base)) return { value: mine, clashed: false };
+  if (base?.text === undefined || mine?.text === undefined || theirs?.text === undefined)
+    return { value: versions[prefer], clashed: true };
+  const { value: text, clashed } = mergeText(
+    { base: base.text, mine: mine.text, theirs: theirs.text },
+    prefer,
+  );
+  return { value: { path: mine.path, text }, clashed };
 }
 
 /** Whole lines of the base, and what one side has in their place. */

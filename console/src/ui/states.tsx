@@ -1,6 +1,6 @@
 import { CircleAlert, Compass, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ApiError } from '../api/call';
+import { isNotFound } from '../api/call';
 import { Button, LinkButton } from './button';
 import { describeError } from './notice';
 
@@ -35,7 +35,7 @@ export function Loading() {
 }
 
 export function ErrorState({ error, onRetry }: { error: Error; onRetry(): unknown }) {
-  if (error instanceof ApiError && error.problem.status === 404) return <NotFound>{error.message}</NotFound>;
+  if (isNotFound(error)) return <NotFound>{error.message}</NotFound>;
   return (
     <div role="alert">
       <Empty

@@ -1,4 +1,7 @@
+import { useEffect, useRef } from 'react';
+import { queryClient } from '../api/queries';
 import { useIdentity } from '../session/identity';
+import { isSame } from './is-same';
 import { createStore } from './store';
 
 /** One field's unsaved value, and what the registry held when the user began to change it. */
@@ -28,8 +31,11 @@ const edits = createStore<Record<string, Edit | undefined>>(
 );
 
 addEventListener('storage', ({ key, newValue }) => {
-  if (key?.startsWith(PREFIX))
-    edits.set({ ...edits.get(), [key]: JSON.parse(newValue ?? 'null') ?? undefined });
+  if (!key?.startsWith(PREFIX)) return;
+  const [before, edit] = [edits.get()[key], JSON.parse(newValue ?? 'null') ?? undefined];
+  edits.set({ ...edits.get(), [key]: edit });
+  // The other tab has probably saved, and this one would fall back to the text from before.
+  if (before && !isSame(before.base, edit?.base)) void queryClient.invalidateQueries();
 });
 addEventListener('beforeunload', (event) => {
   if (Object.values(edits.get()).some((edit) => edit?.volatile)) event.preventDefault();
@@ -45,17 +51,26 @@ function store(key: string, edit: Edit | undefined): void {
   }
 }
 
-export function isSame(a: unknown, b: unknown): boolean {
-  return a === b || (typeof a === 'object' && JSON.stringify(a) === JSON.stringify(b));
-}
-
 function usePrefix(name: string): string {
   return `${PREFIX}${useIdentity().organization.id}:${name}:`;
 }
 
-export function useHasDraft(name: string): boolean {
+/** What this browser holds under `name`, for where the saved fields are not at hand. */
+export function useStoredDraft(name: string) {
   const prefix = usePrefix(name);
-  return Object.entries(edits.useValue()).some(([key, edit]) => edit && key.startsWith(prefix));
+  const stored = Object.entries(edits.useValue()).flatMap(([key, edit]) =>
+    edit && key.startsWith(prefix) ? [{ field: key.slice(prefix.length), value: edit.value }] : [],
+  );
+  return {
+    edits: stored,
+    discard() {
+      for (const { field } of stored) store(prefix + field, undefined);
+    },
+  };
+}
+
+export function useHasDraft(name: string): boolean {
+  return useStoredDraft(name).edits.length > 0;
 }
 
 export type Draft<Fields extends object> = ReturnType<typeof useDraft<Fields>>;
@@ -64,7 +79,7 @@ export type Draft<Fields extends object> = ReturnType<typeof useDraft<Fields>>;
  * Unsaved changes to `saved`, kept in this browser under `name`. Fields that the user has not touched follow
  * `saved`. One that both changed is a conflict: settle it with `MergeDialog` before saving.
  */
-export function useDraft<Fields extends object>(name: string, saved: Fields) {
+export function useDraft<Fields extends object>(name: string, saved: Fields, isSaving: boolean) {
   type Name = keyof Fields & string;
   const prefix = usePrefix(name);
   const all = edits.useValue();
@@ -75,8 +90,21 @@ export function useDraft<Fields extends object>(name: string, saved: Fields) {
   });
   const changes = Object.fromEntries(pending.map(({ field, value }) => [field, value])) as Partial<Fields>;
 
+  // An edit that the registry has caught up with, as after a save whose answer was lost, must not come back later.
+  // Only news from the registry counts: a tab that lags must not drop what another tab has typed.
+  const compared = useRef<Partial<Fields>>({});
+  useEffect(() => {
+    for (const field of isSaving ? [] : fields) {
+      const edit = edits.get()[prefix + field];
+      const isNews = compared.current[field] !== saved[field];
+      if (edit && isNews && isSame(edit.value, saved[field])) store(prefix + field, undefined);
+    }
+    compared.current = isSaving ? {} : saved;
+  });
+
   function put(field: Name, value: unknown, base: unknown): void {
-    store(prefix + field, isSame(value, saved[field]) ? undefined : { base, value });
+    // During a save, going back to the saved text is a change to what is being saved.
+    store(prefix + field, !isSaving && isSame(value, saved[field]) ? undefined : { base, value });
   }
 
   return {

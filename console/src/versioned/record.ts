@@ -14,8 +14,9 @@ export interface Versioned {
   dirty: boolean;
   /** An agent has a draft instead. */
   latest?: { id: string; number: number };
+  draft?: object;
   active: { id: string; number: number } | null;
-  rollback_to: { number: number } | null;
+  rollback_to: { id: string; number: number } | null;
 }
 
 /** So that a colleague's save shows while the user is still typing. */

@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from 'react';
-import { call } from '../api/call';
-import { useAction } from '../api/queries';
+import { call, isRefusal } from '../api/call';
+import { useAction, useApi } from '../api/queries';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
+import { isSame } from '../ui/is-same';
 import { Notice } from '../ui/notice';
 import { remember, type Versioned, type VersionedRoutes } from './record';
 import { NoteInput, Refusal } from './release-form';
@@ -19,9 +20,11 @@ interface ReleaseProps<Saved> {
   onClose(): void;
 }
 
+const OUTCOME_POLL_MS = 2000;
+
 /** A review, a publish, and then what came of it. */
 export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved>) {
-  const { routes, noun, record: current, version: chosen, review, outcome, onClose } = props;
+  const { routes, noun, record: current, version: chosen, review, onClose } = props;
   // What goes live is what was reviewed, even if a colleague saves meanwhile.
   const [record, setRecord] = useState(current);
   const [note, setNote] = useState('');
@@ -38,25 +41,21 @@ export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved
     return remember(routes, await answer);
   });
 
-  if (release.data) {
-    return (
-      <Dialog
-        title={`${release.data.name} v${release.data.active?.number} is published`}
-        onClose={onClose}
-        actions={
-          <Button variant="primary" onClick={onClose}>
-            Done
-          </Button>
-        }
-      >
-        {outcome}
-      </Dialog>
-    );
+  // A publish can land although its answer does not. The record, read again, then tells.
+  const [published, setPublished] = useState<Versioned['active']>(null);
+  const [isUnsure, setUnsure] = useState(false);
+  if (!isUnsure && release.error && !isRefusal(release.error)) setUnsure(true);
+  const landed = release.data ?? (release.isError && isLive(current, record, version) ? current : undefined);
+  if (!published && landed?.active) setPublished(landed.active);
+  if (published) {
+    const isReplaced = current.etag !== record.etag && current.active?.id !== published.id;
+    return <Outcome {...props} published={published} isReplaced={isReplaced} />;
   }
 
   const isStale = current.etag !== record.etag && !release.isPending;
   function reviewAgain() {
     setRecord(current);
+    setUnsure(false);
     release.reset();
   }
   return (
@@ -74,7 +73,9 @@ export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved
                 title={`Someone changed this ${noun} while you were reviewing it`}
                 actions={<Button onClick={reviewAgain}>Review again</Button>}
               >
-                Nothing was published from here.
+                {isUnsure
+                  ? 'History shows whether your publish came first.'
+                  : 'Nothing was published from here.'}
               </Notice>
             </div>
           ) : (
@@ -89,6 +90,43 @@ export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved
       }
     >
       {review(record, setRecord)}
+    </Dialog>
+  );
+}
+
+/** Whether what was reviewed has become the active version. */
+function isLive(current: Versioned, reviewed: Versioned, version: { id: string } | undefined): boolean {
+  if (current.active?.id === reviewed.active?.id) return false;
+  const wanted = version ?? reviewed.latest;
+  return wanted ? current.active?.id === wanted.id : !current.dirty && isSame(current.draft, reviewed.draft);
+}
+
+interface OutcomeProps extends Pick<ReleaseProps<Versioned>, 'routes' | 'record' | 'outcome' | 'onClose'> {
+  published: { number: number };
+  isReplaced: boolean;
+}
+
+function Outcome({ routes, record, published, isReplaced, outcome, onClose }: OutcomeProps) {
+  // Keeps `record` as fresh as the workers' status, which would otherwise vouch for a version that is gone.
+  useApi(routes.get, { id: record.id }, { refetchInterval: OUTCOME_POLL_MS });
+  return (
+    <Dialog
+      title={`${record.name} v${published.number} ${isReplaced ? 'is no longer live' : 'is published'}`}
+      onClose={onClose}
+      actions={
+        <Button variant="primary" onClick={onClose}>
+          Done
+        </Button>
+      }
+    >
+      {isReplaced ? (
+        <Notice tone="warning" title="Someone changed this after you published">
+          {record.active ? `v${record.active.number} is live now.` : 'It is unpublished now.'} History says
+          who, and why.
+        </Notice>
+      ) : (
+        outcome
+      )}
     </Dialog>
   );
 }

@@ -1,5 +1,5 @@
 import { API_LIMITS } from '#protocol/limits';
-import { hasCode } from '../api/call';
+import { hasCode, isRefusal } from '../api/call';
 import { Button } from '../ui/button';
 import { ErrorNotice, Notice } from '../ui/notice';
 
@@ -24,6 +24,7 @@ export function Refusal({ error, onForce }: { error: Error | null; onForce(): vo
 
 function explain(error: Error, onForce: () => void) {
   const { message } = error;
+  if (!isRefusal(error)) return <ErrorNotice title="This may or may not have been published" error={error} />;
   if (hasCode(error, 'tools_missing')) {
     return (
       <Notice

@@ -13,8 +13,21 @@ export function RollbackButton({ routes, record }: { routes: VersionedRoutes; re
     routes === promptBlockRoutes
       ? 'Each agent takes it at its next publish'
       : 'Conversations get it from their next turn';
-  const rollback = useAction(() => call(routes.rollback, { id: record.id, ifMatch: record.etag, body: {} }), {
-    onSuccess: (result) => toast(`Rolled back to v${remember(routes, result).active?.number}. ${effect}.`),
+  const { id, etag, rollback_to } = record;
+  async function rollBack(): Promise<string> {
+    try {
+      remember(routes, await call(routes.rollback, { id, ifMatch: etag, body: {} }));
+      return `Rolled back to v${rollback_to?.number}`;
+    } catch (error) {
+      // A colleague was quicker, or the answer was lost. An error would invite a second rollback, to an older version.
+      const now = await call(routes.get, { id }).catch(() => undefined);
+      if (!now || now.active?.id !== rollback_to?.id) throw error;
+      remember(routes, now);
+      return `It is already back at v${rollback_to?.number}`;
+    }
+  }
+  const rollback = useAction(rollBack, {
+    onSuccess: (outcome) => toast(`${outcome}. ${effect}.`),
     onError: toastError,
   });
   if (!canRollBack || !record.rollback_to) return null;

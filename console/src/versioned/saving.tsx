@@ -1,11 +1,11 @@
-import { type ComponentProps, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { hasCode } from '../api/call';
 import { useCan } from '../session/identity';
 import { Badge, StatusBadge } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { formatList } from '../ui/format';
-import { MergeDialog } from '../ui/merge-dialog';
+import { MergeDialog, type MergeProps } from '../ui/merge-dialog';
 import { ErrorNotice, Notice } from '../ui/notice';
 import type { Versioned } from './record';
 import type { Saving } from './use-saving';
@@ -53,18 +53,17 @@ export function SaveButtons<Fields extends object>({ saving, record, onPublish }
   );
 }
 
-interface NoticesProps<Fields extends object> extends Props<Fields> {
+interface NoticesProps<Fields extends object> extends Props<Fields>, Pick<MergeProps, 'describe' | 'fillIn'> {
   /** Who saved last. */
   colleague: string;
   /** The number of that save, if it made a version. */
   version?: number;
-  describe: ComponentProps<typeof MergeDialog>['describe'];
   staleBecause?: Error | null;
 }
 
 /** Whatever stands between the user's text and a save. */
 export function SaveNotices<Fields extends object>(props: NoticesProps<Fields>) {
-  const { saving, colleague, version, describe, staleBecause } = props;
+  const { saving, colleague, version, describe, fillIn, staleBecause } = props;
   const { draft, saveError } = saving;
   if (!saving.canEdit) return null;
   const fields = draft.conflicts.map(({ field, mine }) => describe(field, mine).title.toLowerCase());
@@ -101,6 +100,7 @@ export function SaveNotices<Fields extends object>(props: NoticesProps<Fields>) 
           draft={draft}
           colleague={colleague}
           describe={describe}
+          fillIn={fillIn}
           onClose={() => {
             saving.setMerging(false);
             saving.clearSaveError();

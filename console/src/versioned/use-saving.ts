@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useState } from 'react';
 import { useAction } from '../api/queries';
 import { useCan } from '../session/identity';
 import { fieldError } from '../ui/field';
-import { useDraft } from '../ui/use-draft';
+import { type Draft, useDraft } from '../ui/use-draft';
 
 export type Saving<Fields extends object> = ReturnType<typeof useSaving<Fields>>;
 
@@ -13,9 +13,9 @@ export function useSaving<Fields extends object>(
   write: (changes: Partial<Fields>) => Promise<Fields>,
 ) {
   const canEdit = useCan('editor');
-  const draft = useDraft(name, saved);
   const [isMerging, setMerging] = useState(false);
-  const saving = useAction(write, { onSuccess: (result, changes) => draft.settle(changes, result) });
+  const saving = useAction(write, { onSuccess: (result, changes): void => draft.settle(changes, result) });
+  const draft: Draft<Fields> = useDraft(name, saved, saving.isPending);
 
   /** Runs `then` once nothing is unsaved. */
   function save(then?: () => void): void {

@@ -8,10 +8,11 @@ import { Warnings } from '../../skills/publishing/warnings';
 import { Field } from '../../ui/field';
 import { Notice } from '../../ui/notice';
 import { Page } from '../../ui/page';
-import { Loaded, NotFound } from '../../ui/states';
+import { NotFound } from '../../ui/states';
 import { Tabs } from '../../ui/tabs';
 import { toast } from '../../ui/toast';
 import { History } from '../../versioned/history';
+import { LoadedRecord } from '../../versioned/loaded-record';
 import { POLL_MS, remember } from '../../versioned/record';
 import { ReleaseDialog } from '../../versioned/release-dialog';
 import { SaveButtons, SaveNotices, SavingBadge } from '../../versioned/saving';
@@ -26,9 +27,9 @@ export function BlockPage({ id, tab }: { id?: string; tab?: string }) {
   if (tab && tab !== 'history') return <NotFound />;
   if (!id) return <BlockEditor />;
   return (
-    <Loaded query={query}>
+    <LoadedRecord query={query} draftName={`block/${id}`} describe={describeField}>
       {(block) => <BlockEditor block={block} staleBecause={query.error} tab={tab} />}
-    </Loaded>
+    </LoadedRecord>
   );
 }
 

@@ -3,8 +3,8 @@ import type { FileEntry } from '#protocol/skill-files';
 import type { SkillVersion } from '#protocol/skills';
 import { Diff } from '../../ui/diff';
 import { formatBytes } from '../../ui/format';
+import { isSame } from '../../ui/is-same';
 import { Loaded } from '../../ui/states';
-import { isSame } from '../../ui/use-draft';
 import { BLANK, describeField, FIELD_NAMES } from '../fields';
 import { useFileText } from '../skill-data';
 

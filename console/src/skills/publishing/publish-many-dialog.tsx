@@ -11,6 +11,7 @@ import { Dialog } from '../../ui/dialog';
 import { count, formatNumber } from '../../ui/format';
 import { Notice } from '../../ui/notice';
 import { Loaded } from '../../ui/states';
+import { useHasDraft } from '../../ui/use-draft';
 import { NoteInput, Refusal } from '../../versioned/release-form';
 import { AddToAgent } from '../agents/add-to-agent';
 import { ungranted } from '../fields';
@@ -127,6 +128,7 @@ function Entry({
 }) {
   const { id, latest, active } = skill;
   const [isOpen, setOpen] = useState(startsOpen);
+  const hasDraft = useHasDraft(`skill/${id}`);
   const version = useApi(skillRoutes.version, { id, version: latest.id }, { enabled: isOpen });
   const record = useApi(skillRoutes.get, { id }, { enabled: isOpen });
   return (
@@ -137,6 +139,7 @@ function Entry({
           {active && `v${active.number} → `}v{latest.number}
         </span>{' '}
         {ungranted(latest.tools, skill).length > 0 && <Badge tone="warning">Needs a grant</Badge>}{' '}
+        {hasDraft && <Badge tone="warning">Your unsaved text is not included</Badge>}{' '}
         {isBlamed && <Badge tone="danger">Refused</Badge>}
       </summary>
       {isOpen && (
