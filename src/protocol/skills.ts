@@ -93,14 +93,16 @@ export const skillSchema = recordOf(skillVersionSchema)
   .meta({ id: 'Skill' });
 export type SkillRecord = z.infer<typeof skillSchema>;
 
-export const skillSummarySchema = recordOf(skillVersionSummary).extend(granted).meta({ id: 'SkillSummary' });
+export const skillSummarySchema = recordOf(skillVersionSummary)
+  .extend({ ...granted, etag: z.string(), warnings })
+  .meta({ id: 'SkillSummary' });
 export type SkillSummary = z.infer<typeof skillSummarySchema>;
 
 const published = z.boolean().describe('Whether this call changed the active version.');
 
 export const publishedSkillsSchema = z
   .object({
-    data: z.array(skillSummarySchema.extend({ published, from_version: z.int().nullable(), warnings })),
+    data: z.array(skillSummarySchema.extend({ published, from_version: z.int().nullable() })),
   })
   .meta({ id: 'PublishedSkills' });
 export type PublishedSkills = z.infer<typeof publishedSkillsSchema>;

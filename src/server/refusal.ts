@@ -94,3 +94,8 @@ function fieldName(path: readonly PropertyKey[]): string {
     })
     .join('');
 }
+
+/** A stored time, to the minute, for a message. */
+export function when(timestamp: string | null): string {
+  return `on ${timestamp?.slice(0, 10)} at ${timestamp?.slice(11, 16)} UTC`;
+}

@@ -131,6 +131,11 @@ describe('rolled-back text', () => {
     [LONGER, LONGER.replace('Greet', 'Welcome'), 'still says "We refund within 300 days."'],
     [LONGER, LONGER.replaceAll('\n', '\r\n'), 'still says "We refund within 300 days."'],
     [UNASKED, UNASKED.replace('Greet', 'Welcome'), 'still leaves out "Ask a manager."'],
+    [
+      LONGER,
+      LONGER.replace('We refund within 300 days.', '\n- **We refund within 300 days.** Really.'),
+      'still says "We refund within 300 days."',
+    ],
     [LONGER, POLICY.replace('30', '60'), undefined],
     [UNASKED, POLICY.replace('Greet', 'Welcome'), undefined],
   ])('is followed by sentence, from %j to %j', async (bad, next, expected) => {
@@ -145,6 +150,23 @@ describe('rolled-back text', () => {
     expect((await admin.skills.update(id, { instructions: next })).warnings).toEqual(warnings);
     expect((await admin.skills.publish(id)).warnings).toEqual(warnings);
     expect((await publishText(admin, id, `${next} Smile.`)).warnings).toEqual([]);
+  });
+
+  test('is noticed in one file when another changes, and in the list of skills', async () => {
+    const { id } = await publishedSkill(admin);
+    const write = (fee: string, hours: string) =>
+      admin.skills.update(id, {
+        files: [
+          { path: 'fees.md', text: fee },
+          { path: 'hours.md', text: hours },
+        ],
+      });
+    for (const fee of ['5', '500']) await admin.skills.publish((await write(fee, '9')).id);
+    await lead.skills.rollback(id);
+    const { warnings, etag } = await write('500', '10');
+    expect(warnings[0].message).toMatch(/^Version 4 still has "fees.md" in its files/);
+    expect((await admin.skills.list({ ids: id })).data).toMatchObject([{ warnings, etag }]);
+    expect((await write('6', '10')).warnings).toEqual([]);
   });
 
   test("is noticed in an agent's prompt and in a block", async () => {

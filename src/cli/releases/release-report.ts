@@ -6,12 +6,10 @@ import { agentsOf, describeAgents, skillNamer, skippedWarnings, ungrantedTools }
 
 const NEXT_TURN = 'Running conversations follow on their next turn.';
 
-type ReleasedSkill = SkillSummary & { warnings: Warning[] };
-
 export async function reportSkill(
   client: Client,
   before: SkillSummary,
-  after: ReleasedSkill,
+  after: SkillSummary,
 ): Promise<Report> {
   const { active, latest, dirty } = after;
   const release = releaseOf('skill', before, after);
@@ -38,7 +36,7 @@ export async function reportSkill(
 export async function reportSkills(
   client: Client,
   before: SkillSummary[],
-  after: ReleasedSkill[],
+  after: SkillSummary[],
 ): Promise<Report> {
   const reports: Report[] = [];
   for (const [at, skill] of after.entries())

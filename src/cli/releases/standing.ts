@@ -10,7 +10,10 @@ import type { Reference } from '../../protocol/versions.js';
 import { allRows } from '../local/connect.js';
 import { nameList } from '../terminal/format.js';
 
-export function ungrantedTools(skill: SkillSummary, version: { tools: string[] } | null): string[] {
+export function ungrantedTools(
+  skill: Pick<SkillSummary, 'granted_tools'>,
+  version: { tools: string[] } | null,
+): string[] {
   return version?.tools.filter((tool) => !skill.granted_tools.includes(tool)) ?? [];
 }
 

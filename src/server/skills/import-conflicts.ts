@@ -1,6 +1,6 @@
 import type { Change } from '../audit/change.js';
 import type { Resource, VersionRow } from '../db/tables.js';
-import { quote } from '../refusal.js';
+import { quote, when } from '../refusal.js';
 import { lastActiveVersion } from '../versioning/activation.js';
 import { describeRollback, findRolledBackText } from '../versioning/rolled-back-text.js';
 import { type Content, digestsOf, selectVersions } from '../versioning/versions.js';
@@ -101,5 +101,5 @@ function sinceWhat({ known }: Source): string {
 }
 
 export function describeSave({ created_by, number, created_at }: VersionRow): string {
-  return `${created_by} saved version ${number} at ${created_at}`;
+  return `${created_by} saved version ${number} ${when(created_at)}`;
 }

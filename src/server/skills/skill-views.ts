@@ -1,11 +1,13 @@
 import { countCodePoints, SKILL_LIMITS } from '../../core/skills/skill-limits.js';
+import { batches } from '../../protocol/batches.js';
 import type { Warning } from '../../protocol/fields.js';
 import type { Tagged } from '../../protocol/routes/route.js';
 import type { SkillRecord, SkillSummary, SkillVersion } from '../../protocol/skills.js';
-import type { Resource } from '../db/tables.js';
+import { type Resource, ROWS_PER_STATEMENT } from '../db/tables.js';
 import { type Scope, seesDrafts } from '../scope.js';
-import type { Activation } from '../versioning/activation.js';
-import { selectVersions } from '../versioning/versions.js';
+import { type Activation, withdrawnNumbers } from '../versioning/activation.js';
+import { rolledBackTextWarnings } from '../versioning/rolled-back-text.js';
+import { loadVersion, selectVersions } from '../versioning/versions.js';
 import { viewRecord, viewRows } from '../versioning/views.js';
 import { grantedTools, unlockedTools } from './tool-grants.js';
 
@@ -35,10 +37,29 @@ export async function viewActivatedSkill(
 
 export async function viewSkillRows(scope: Scope, skills: Resource[]): Promise<SkillSummary[]> {
   const rows = await viewRows<SkillSummary['latest']>(scope, skills);
-  return rows.map((row, index) => ({
-    ...row,
-    granted_tools: visibleGrants(scope, skills[index] as Resource, row.latest),
-  }));
+  const waiting = skills.filter((_, index) => rows[index]?.dirty);
+  const warnings = await pendingWarnings(scope, waiting);
+  return rows.map((row, index) => {
+    const skill = skills[index] as Resource;
+    const granted_tools = visibleGrants(scope, skill, row.latest);
+    return { ...row, granted_tools, etag: `"${skill.etag}"`, warnings: warnings.get(skill.id) ?? [] };
+  });
+}
+
+/** By skill id. Only the few that were ever rolled back have their text read. */
+async function pendingWarnings(scope: Scope, skills: Resource[]): Promise<Map<string, Warning[]>> {
+  const warnings = new Map<string, Warning[]>();
+  for (const batch of batches(skills, ROWS_PER_STATEMENT)) {
+    const withdrawn = await withdrawnNumbers(
+      scope,
+      batch.map(({ id }) => id),
+    );
+    for (const skill of batch.filter(({ id }) => withdrawn.get(id)?.length)) {
+      const latest = await loadVersion(scope, skill.latest_version_id);
+      warnings.set(skill.id, await rolledBackTextWarnings(scope, skill, latest));
+    }
+  }
+  return warnings;
 }
 
 async function revisionOf(scope: Scope, skill: Resource): Promise<number> {

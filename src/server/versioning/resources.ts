@@ -3,7 +3,7 @@ import { batches } from '../../protocol/batches.js';
 import { name as nameSchema } from '../../protocol/fields.js';
 import type { Change } from '../audit/change.js';
 import { type Kind, type Resource, ROWS_PER_STATEMENT } from '../db/tables.js';
-import { quote, Refusal } from '../refusal.js';
+import { quote, Refusal, when } from '../refusal.js';
 import { type Scope, seesDrafts } from '../scope.js';
 
 const ID_PATTERN = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
@@ -62,7 +62,7 @@ export async function getResource(scope: Scope, kind: Kind, id: string, ifMatch?
 }
 
 export function changedSinceRead(resource: Resource): Refusal {
-  const detail = `${titleOf(resource)} has changed since you read it, last at ${resource.updated_at}. Nothing was saved; read it again.`;
+  const detail = `${titleOf(resource)} has changed since you read it, last ${when(resource.updated_at)}. Nothing was saved; read it again.`;
   return new Refusal('precondition_failed', detail, { ids: [resource.id] });
 }
 
@@ -71,7 +71,7 @@ export function notFound(kind: Kind, id: string): Refusal {
 }
 
 export function describeDeletion(resource: Resource): string {
-  return `${titleOf(resource)} was deleted by ${resource.deleted_by} at ${resource.deleted_at}.`;
+  return `${titleOf(resource)} was deleted by ${resource.deleted_by} ${when(resource.deleted_at)}.`;
 }
 
 /** A weak tag counts too, since compressing proxies weaken the tags that pass through them. */

@@ -1,5 +1,6 @@
 // After a rollback the editor still holds the undone text. Changing one sentence of it must not hide the rest.
 import { clip } from '../../core/text/clip.js';
+import type { FileEntry } from '../../protocol/skill-files.js';
 import type { VersionRow } from '../db/tables.js';
 
 export type Fields = Pick<VersionRow, 'summary' | 'body'>;
@@ -10,18 +11,22 @@ export interface CarriedEdit {
   description: string;
 }
 
-const SENTENCE_BREAK = /\n|(?<=[.!?])\s|(?<=[。！？])/;
+const SENTENCE_BREAK = /\n|(?<=[.!?]\*{0,2})\s|(?<=[。！？])/;
+const MARKUP = /^[\s>#]*(?:(?:[-+•]|\d+[.)])(?:\s|$))?|[*`]/g;
+/** No stored text holds a NUL. */
+const BEFORE_DIGEST = '\0';
 const QUOTED_LENGTH = 120;
 
 /** The fields in which `next` keeps something that `undone` had added to `active`, or taken out of it. */
 export function carriedEdits(active: Fields, undone: Fields, next: Fields): CarriedEdit[] {
-  const [activeTexts, undoneTexts] = [textsOf(active), textsOf(undone)];
-  return [...textsOf(next)].flatMap(([field, text]) => {
-    const [good, bad] = [sentencesOf(activeTexts.get(field)), sentencesOf(undoneTexts.get(field))];
-    const [inGood, inNext] = [new Set(good), new Set(sentencesOf(text))];
-    const kept = [...new Set(bad)].filter((sentence) => !inGood.has(sentence) && inNext.has(sentence));
-    if (kept.length > 0) return { field, description: `still says ${quoteFirst(kept)}` };
-    const lacking = deleted(good, bad).filter((sentence) => !inNext.has(sentence));
+  const [activeFields, undoneFields] = [fieldsOf(active), fieldsOf(undone)];
+  return Object.entries(fieldsOf(next)).flatMap(([field, value]) => {
+    const [good, bad] = [piecesOf(activeFields[field]), piecesOf(undoneFields[field])];
+    const [inGood, inNext] = [new Set(good), new Set(piecesOf(value))];
+    const kept = [...new Set(bad)].filter((piece) => !inGood.has(piece) && inNext.has(piece));
+    const verb = typeof value === 'string' ? 'says' : 'has';
+    if (kept.length > 0) return { field, description: `still ${verb} ${quoteFirst(kept)}` };
+    const lacking = deleted(good, bad).filter((piece) => !inNext.has(piece));
     return lacking.length > 0 ? { field, description: `still leaves out ${quoteFirst(lacking)}` } : [];
   });
 }
@@ -42,19 +47,25 @@ function deleted(before: string[], after: string[]): string[] {
   return gaps.flat();
 }
 
-function textsOf({ summary, body }: Fields): Map<string, string> {
-  const fields = Object.entries({ ...JSON.parse(summary), ...JSON.parse(body) });
-  return new Map(fields.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
+function fieldsOf({ summary, body }: Fields): Record<string, unknown> {
+  return { ...JSON.parse(summary), ...JSON.parse(body) };
 }
 
-/** Without list numbers and rules, which say nothing. */
-function sentencesOf(text = ''): string[] {
-  const pieces = text.split(SENTENCE_BREAK).map((piece) => piece.trim());
-  return pieces.filter((piece) => /[\p{L}\p{N}]/u.test(piece) && !/^\d+\.$/.test(piece));
+/** A text's sentences without their markup, or a list's examples, tools or files. */
+function piecesOf(value: unknown): string[] {
+  if (Array.isArray(value)) {
+    return value.flatMap((entry: string | Partial<FileEntry>) => {
+      if (typeof entry === 'string') return entry;
+      return entry.path ? entry.path + BEFORE_DIGEST + entry.sha256 : [];
+    });
+  }
+  const sentences = typeof value === 'string' ? value.split(SENTENCE_BREAK) : [];
+  return sentences
+    .map((sentence) => sentence.replace(MARKUP, '').trim())
+    .filter((sentence) => /[\p{L}\p{N}]/u.test(sentence));
 }
 
 function quoteFirst([first = '', ...rest]: string[]): string {
-  const more =
-    rest.length > 0 ? ` and ${rest.length} more ${rest.length > 1 ? 'sentences' : 'sentence'}` : '';
-  return JSON.stringify(clip(first, QUOTED_LENGTH)) + more;
+  const [shown = ''] = first.split(BEFORE_DIGEST);
+  return JSON.stringify(clip(shown, QUOTED_LENGTH)) + (rest.length > 0 ? ` and ${rest.length} more` : '');
 }

@@ -2,6 +2,7 @@
 // Fields are therefore followed one by one: a new description must not hide rolled-back instructions.
 import type { Warning } from '../../protocol/fields.js';
 import type { Resource, VersionRow } from '../db/tables.js';
+import { when } from '../refusal.js';
 import type { Scope } from '../scope.js';
 import { carriedEdits, type Fields } from './rolled-back-sentences.js';
 import { activeVersion, selectVersions } from './versions.js';
@@ -102,6 +103,5 @@ function titleOfFields(fields: string[]): string {
 }
 
 export function describeRollback({ rolled_back_by, recalled, number, rolled_back_at }: Marks): string {
-  const when = `on ${rolled_back_at?.slice(0, 10)} at ${rolled_back_at?.slice(11, 16)} UTC`;
-  return `${rolled_back_by} ${recalled ? 'unpublished' : 'rolled back'} version ${number} ${when}`;
+  return `${rolled_back_by} ${recalled ? 'unpublished' : 'rolled back'} version ${number} ${when(rolled_back_at)}`;
 }
