@@ -35,15 +35,95 @@ describeConsole('beside colleagues and other tabs', () => {
     expect(await linesOf(page)).toBe(edited('30', '365'));
   });
 
-  it('merges a file that both edited, by line', async () => {
+  it('does not splice old words into text that came from elsewhere', async () => {
+    const { registry, admin, id, path } = await openShop();
+    const page = await openConsole(registry, path);
+    await instructionsOf(page).press('ControlOrMeta+Home');
+    await page.keyboard.press('Delete');
+    await page.keyboard.type('M');
+    await click(page, 'Save');
+    await see(page, 'Saved as v2');
+    await admin.skills.update(id, { instructions: edited('Greet', 'Treat') });
+    await refresh(page);
+    await see(instructionsOf(page), 'Treat');
+    await instructionsOf(page).press('ControlOrMeta+z');
+    expect(await linesOf(page)).toBe(edited('Greet', 'Treat'));
+  });
+
+  it("follows a colleague's save in an open file", async () => {
+    const { registry, admin, id, path } = await openShop();
+    const write = (text: string) => admin.skills.update(id, { files: [{ path: 'fees.md', text }] });
+    await write('Fee: 5');
+    const page = await openConsole(registry, `${path}/files`);
+    await click(page, 'Open fees.md');
+    await see(page, 'Fee: 5');
+    await write('Fee: 7');
+    await refresh(page);
+    await see(page, 'Fee: 7');
+    await page.getByRole('textbox', { name: 'File text' }).press('ControlOrMeta+End');
+    await page.keyboard.type('0');
+    expect(await linesOf(page)).toBe('Fee: 70');
+  });
+
+  it('shows a prompt block that changed during a review, and who still has it after its rollback', async () => {
+    const { registry, admin, agent } = await openShop();
+    const blocks = admin.promptBlocks;
+    const { id } = await blocks.publish((await blocks.create({ name: 'tone', content: 'Be kind.' })).id);
+    await admin.agents.updateDraft(agent.id, { prompt_blocks: [{ block_id: id }] });
+    const page = await openConsole(registry, `/agents/${agent.id}`);
+    await click(page, 'Publish…');
+    await see(page.getByRole('dialog'), 'Be kind.');
+    await blocks.publish((await blocks.update(id, { content: 'Offer half off.' })).id);
+    await click(page, 'Review again');
+    await see(page.getByRole('dialog'), 'Offer half off.');
+    await click(page, 'Publish');
+    await see(page, 'is published');
+
+    await page.goto(`/console/agents/blocks/${id}`);
+    await click(page, 'Roll back to v1');
+    await see(page, 'Still on v2');
+    await see(page, 'has text that was taken back');
+  });
+
+  it('publishes rolled-back text together with others only if it was seen and ticked', async () => {
+    const { registry, admin, id, read } = await openShop();
+    await admin.skills.update(id, { instructions: edited('30', '300') });
+    const page = await openConsole(registry, '/skills');
+    const review = async () => {
+      await page.getByLabel('Select refunds to publish').check();
+      await click(page, 'Publish together…');
+    };
+    await review();
+    await admin.skills.rollback((await admin.skills.publish(id)).id);
+    await click(page, 'Publish 1 skill');
+    await see(page, 'something changed while you were reviewing');
+    expect((await read()).active.number).toBe(1);
+
+    await page.reload();
+    await review();
+    await see(page, 'Has rolled-back text');
+    expect(await page.getByLabel('Include refunds').isChecked()).toBe(false);
+    await expectAccessible(page);
+    await page.getByLabel('Include refunds').check();
+    await click(page, 'Publish 1 skill');
+    await see(page, 'Published 1 skill');
+  });
+
+  it.each(['typed', 'uploaded'])('merges a file that both edited, by line, when it was %s', async (how) => {
     const { registry, admin, id, path, read } = await openShop();
     const write = (text: string) => admin.skills.update(id, { files: [{ path: 'fees.md', text }] });
     await write('Fee: 5\n\nTax: 1');
     const page = await openConsole(registry, `${path}/files`);
-    await click(page, 'Open fees.md');
-    await page.getByRole('textbox', { name: 'File text' }).press('ControlOrMeta+End');
-    await page.keyboard.type('9');
-    await click(page, 'Done');
+    if (how === 'typed') {
+      await click(page, 'Open fees.md');
+      await page.getByRole('textbox', { name: 'File text' }).press('ControlOrMeta+End');
+      await page.keyboard.type('9');
+      await click(page, 'Done');
+    } else {
+      const buffer = Buffer.from('Fee: 5\n\nTax: 19');
+      await page.getByLabel('Upload').setInputFiles({ name: 'fees.md', mimeType: 'text/plain', buffer });
+    }
+    await see(page, 'Unsaved');
     await write('Fee: 7\n\nTax: 1');
     await refresh(page);
     await click(page, 'Compare and merge');

@@ -100,7 +100,7 @@ describeConsole('the list of skills', () => {
     await choose(strToU8('not a zip'));
     await see(page.getByRole('alert'), /zip/);
     await choose(zipSync({ 'refunds/SKILL.md': strToU8(skillFile('refunds', 'From the zip.')) }));
-    await see(page, '1 skill changed here since the last import');
+    await see(page, 'This would replace what was done here to 1 skill');
     expect((await read()).latest.number).toBe(1);
     await click(page, 'Import anyway');
     await see(page, '1 updated');

@@ -95,8 +95,21 @@ it("keeps both sides' additions to a list, and both sides' removals", () => {
     mine: ['b', 'c', 'mine', 'both'],
     theirs: ['a', 'c', 'both', 'theirs'],
   };
-  expect(merge(versions, 'mine')).toEqual({ value: ['c', 'both', 'theirs', 'mine'], clashed: false });
+  expect(merge(versions, 'mine')).toEqual({ value: ['c', 'mine', 'both', 'theirs'], clashed: false });
 });
+
+it.each([
+  ['ab', 'ba', 'abc', 'bac', false],
+  ['ab', 'abc', 'ba', 'bac', false],
+  ['ab', 'xab', 'abc', 'xabc', false],
+  ['abc', 'bac', 'acb', 'bac', true],
+])(
+  'keeps the order of a list: %s, changed to %s and to %s, gives %s',
+  (base, mine, theirs, value, clashed) => {
+    const versions = { base: [...base], mine: [...mine], theirs: [...theirs] };
+    expect(merge(versions, 'mine')).toEqual({ value: [...value], clashed });
+  },
+);
 
 it('keeps one file for a path, and asks when both changed it beyond merging', () => {
   const files = (content?: object) => (content ? [{ path: 'fees.md', ...content }] : []);

@@ -6,6 +6,7 @@ import { agentRoutes } from '#protocol/routes/agent-routes';
 import { auditRoutes } from '#protocol/routes/audit-routes';
 import { call } from '../api/call';
 import { useApi } from '../api/queries';
+import { Warnings } from '../skills/publishing/warnings';
 import { Button } from '../ui/button';
 import { formatNumber } from '../ui/format';
 import { Page } from '../ui/page';
@@ -126,6 +127,7 @@ function AgentEditor({
       }
     >
       <AgentNotices agent={agent} saving={saving} staleBecause={staleBecause} />
+      {saving.canEdit && tab !== 'changes' && <Warnings of={agent} />}
       {Tab && (
         <div className="split">
           <div className="stack loose">

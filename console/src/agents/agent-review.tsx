@@ -11,7 +11,7 @@ import { useBlockLibrary } from './use-library';
 /** What would change if the saved draft, or `version`, went live. */
 export function AgentReview({ agent, version }: { agent: Agent; version?: AgentVersion }) {
   const { active, draft } = agent;
-  const blocks = useBlockLibrary();
+  const blocks = useBlockLibrary(agent.etag);
   const prompt_blocks = draft.prompt_blocks.map(({ block_id }) => ({
     block_id,
     version_id: blocks.byId.get(block_id)?.active?.id,

@@ -2,7 +2,7 @@ import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { markdownKeymap, markdownLanguage } from '@codemirror/lang-markdown';
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
 import { diff } from '@codemirror/merge';
-import { Annotation, EditorState, Transaction } from '@codemirror/state';
+import { Annotation, Compartment, EditorState } from '@codemirror/state';
 import { EditorView, highlightSpecialChars, keymap, placeholder as showPlaceholder } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { useEffectEvent, useLayoutEffect, useRef } from 'react';
@@ -17,6 +17,7 @@ export interface TextEditorProps {
 }
 
 const fromOutside = Annotation.define<true>();
+const undoSteps = new Compartment();
 const nonce = document.querySelector<HTMLElement>('meta[property=csp-nonce]')?.nonce ?? '';
 
 const highlighting = HighlightStyle.define([
@@ -37,7 +38,7 @@ export default function CodeMirror({ label, value, onChange, placeholder = '' }:
 
   useLayoutEffect(() => {
     const extensions = [
-      history(),
+      undoSteps.of(history()),
       keymap.of([...markdownKeymap, ...defaultKeymap, ...historyKeymap]),
       markdownLanguage,
       syntaxHighlighting(highlighting),
@@ -60,7 +61,7 @@ export default function CodeMirror({ label, value, onChange, placeholder = '' }:
   useLayoutEffect(() => {
     const editor = view.current as EditorView;
     const text = editor.state.toText(value).toString();
-    // Only what differs, and outside the history: the caret stays, and undo takes back only the user's own typing.
+    // Only what differs, so that the caret stays.
     const changes = diff(editor.state.doc.toString(), text, DIFF_EFFORT).map(
       ({ fromA, toA, fromB, toB }) => ({
         from: fromA,
@@ -69,7 +70,9 @@ export default function CodeMirror({ label, value, onChange, placeholder = '' }:
       }),
     );
     if (changes.length === 0) return;
-    editor.dispatch({ changes, annotations: [fromOutside.of(true), Transaction.addToHistory.of(false)] });
+    // Undo starts afresh. Older steps would take back a colleague's change, or splice old words into it.
+    editor.dispatch({ changes, annotations: fromOutside.of(true), effects: undoSteps.reconfigure([]) });
+    editor.dispatch({ effects: undoSteps.reconfigure(history()) });
   }, [value]);
 
   return <div ref={parent} className="text-editor" />;

@@ -1,8 +1,9 @@
 /**
- * What a word processor leaves in pasted text: control codes, soft hyphens, zero-width spaces, overrides of
+ * What a word processor leaves in pasted text: control codes, soft hyphens, zero-width spaces, marks of
  * direction and its own bullets. Joiners are left alone, since emoji and Persian need them.
  */
-export const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Co}\u00ad\u200b\u2060\u202d\u202e]/gu;
+export const INVISIBLE =
+  /(?![\t\n\r])[\p{Cc}\p{Co}\p{Bidi_Control}\p{Zl}\p{Zp}\u00ad\u200b\u2060-\u2064\ufeff]/gu;
 
 export function showInvisible(text: string): string {
   return text.replace(

@@ -24,13 +24,35 @@ type Entry = { path?: string; text?: string };
 function mergeList(versions: Versions<Entry[]>, prefer: Side): Merged<Entry[]> {
   const byKey = (list: Entry[]) => new Map(list.map((entry) => [entry.path ?? JSON.stringify(entry), entry]));
   const [base, mine, theirs] = [byKey(versions.base), byKey(versions.mine), byKey(versions.theirs)];
-  const entries = [...new Set([...theirs.keys(), ...mine.keys()])].map((key) =>
+  const order = mergeOrder(
+    { base: [...base.keys()], mine: [...mine.keys()], theirs: [...theirs.keys()] },
+    prefer,
+  );
+  const entries = order.value.map((key) =>
     mergeEntry({ base: base.get(key), mine: mine.get(key), theirs: theirs.get(key) }, prefer),
   );
   return {
     value: entries.flatMap(({ value }) => value ?? []),
-    clashed: entries.some(({ clashed }) => clashed),
+    clashed: order.clashed || entries.some(({ clashed }) => clashed),
   };
+}
+
+/** The side that moved entries leads. What only the other has goes before the entry that follows it there. */
+function mergeOrder(keys: Versions<string[]>, prefer: Side): Merged<string[]> {
+  const [inMine, inTheirs] = [new Set(keys.mine), new Set(keys.theirs)];
+  const shared = new Set(keys.base.filter((key) => inMine.has(key) && inTheirs.has(key)));
+  const orderOf = (side: Side) => keys[side].filter((key) => shared.has(key));
+  const hasMoved = (side: Side) => !isSame(orderOf(side), [...shared]);
+  const clashed = hasMoved('mine') && hasMoved('theirs') && !isSame(orderOf('mine'), orderOf('theirs'));
+  const mineLeads = clashed ? prefer === 'mine' : hasMoved('mine');
+  const [leader, other] = mineLeads ? [inMine, inTheirs] : [inTheirs, inMine];
+  const before = new Map<string, string[]>();
+  const waiting: string[] = [];
+  for (const key of other) {
+    if (leader.has(key)) before.set(key, waiting.splice(0));
+    else waiting.push(key);
+  }
+  return { value: [...leader].flatMap((key) => [...(before.get(key) ?? []), key]).concat(waiting), clashed };
 }
 
 function mergeEntry(versions: Versions<Entry | undefined>, prefer: Side): Merged<Entry | undefined> {

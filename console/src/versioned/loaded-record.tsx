@@ -1,11 +1,11 @@
 import type { ComponentProps } from 'react';
 import { isNotFound } from '../api/call';
-import { Button } from '../ui/button';
 import { Field } from '../ui/field';
 import type { Describe } from '../ui/merge-dialog';
 import { Section } from '../ui/page';
 import { Loaded, NotFound } from '../ui/states';
 import { useStoredDraft } from '../ui/use-draft';
+import { DiscardButton } from './saving';
 
 interface Props<Saved> extends ComponentProps<typeof Loaded<Saved>> {
   /** As given to `useSaving`. */
@@ -24,7 +24,9 @@ export function LoadedRecord<Saved>({ query, draftName, describe, children }: Pr
         <Section
           title="Your unsaved text"
           hint="It stays in this browser, for you to copy."
-          actions={<Button onClick={draft.discard}>Discard it</Button>}
+          actions={
+            <DiscardButton saving={{ isChanged: true, draft }}>There is no other copy of them.</DiscardButton>
+          }
         >
           {draft.edits.map(({ field, value }) => {
             const { title, text } = describe(field, value);

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from 'react';
-import { call, isRefusal } from '../api/call';
+import { call } from '../api/call';
 import { useAction, useApi } from '../api/queries';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { isSame } from '../ui/is-same';
 import { Notice } from '../ui/notice';
 import { remember, type Versioned, type VersionedRoutes } from './record';
-import { NoteInput, Refusal } from './release-form';
+import { NoteInput, Refusal, useMayHaveLanded } from './release-form';
 
 interface ReleaseProps<Saved> {
   routes: VersionedRoutes;
@@ -43,8 +43,7 @@ export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved
 
   // A publish can land although its answer does not. The record, read again, then tells.
   const [published, setPublished] = useState<Versioned['active']>(null);
-  const [isUnsure, setUnsure] = useState(false);
-  if (!isUnsure && release.error && !isRefusal(release.error)) setUnsure(true);
+  const mayHaveLanded = useMayHaveLanded(release.error);
   const landed = release.data ?? (release.isError && isLive(current, record, version) ? current : undefined);
   if (!published && landed?.active) setPublished(landed.active);
   if (published) {
@@ -55,7 +54,6 @@ export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved
   const isStale = current.etag !== record.etag && !release.isPending;
   function reviewAgain() {
     setRecord(current);
-    setUnsure(false);
     release.reset();
   }
   return (
@@ -73,13 +71,17 @@ export function ReleaseDialog<Saved extends Versioned>(props: ReleaseProps<Saved
                 title={`Someone changed this ${noun} while you were reviewing it`}
                 actions={<Button onClick={reviewAgain}>Review again</Button>}
               >
-                {isUnsure
+                {mayHaveLanded
                   ? 'History shows whether your publish came first.'
                   : 'Nothing was published from here.'}
               </Notice>
             </div>
           ) : (
-            <Refusal error={release.error} onForce={() => release.mutate(true)} />
+            <Refusal
+              error={release.error}
+              mayHaveLanded={mayHaveLanded}
+              onForce={() => release.mutate(true)}
+            />
           )}
           <NoteInput value={note} onChange={setNote} />
           <Button onClick={onClose}>Cancel</Button>

@@ -1,7 +1,9 @@
+import { useState } from 'react';
 import { API_LIMITS } from '#protocol/limits';
 import { hasCode, isRefusal } from '../api/call';
 import { Button } from '../ui/button';
 import { ErrorNotice, Notice } from '../ui/notice';
+import { WithNames } from '../ui/with-names';
 
 export function NoteInput({ value, onChange }: { value: string; onChange(note: string): void }) {
   return (
@@ -16,13 +18,26 @@ export function NoteInput({ value, onChange }: { value: string; onChange(note: s
   );
 }
 
-/** Why the registry would not publish, and what can be done. It sits by the button, never scrolled out of view. */
-export function Refusal({ error, onForce }: { error: Error | null; onForce(): void }) {
-  if (!error) return null;
-  return <div className="release-refusal">{explain(error, onForce)}</div>;
+/** True from the first try that got no answer. */
+export function useMayHaveLanded(error: Error | null): boolean {
+  const [mayHaveLanded, set] = useState(false);
+  if (!mayHaveLanded && error && !isRefusal(error)) set(true);
+  return mayHaveLanded;
 }
 
-function explain(error: Error, onForce: () => void) {
+interface RefusalProps {
+  error: Error | null;
+  mayHaveLanded: boolean;
+  onForce(): void;
+}
+
+/** Why the registry would not publish, and what can be done. It sits by the button, never scrolled out of view. */
+export function Refusal({ error, ...rest }: RefusalProps) {
+  if (!error) return null;
+  return <div className="release-refusal">{explain(error, rest)}</div>;
+}
+
+function explain(error: Error, { mayHaveLanded, onForce }: Omit<RefusalProps, 'error'>) {
   const { message } = error;
   if (!isRefusal(error)) return <ErrorNotice title="This may or may not have been published" error={error} />;
   if (hasCode(error, 'tools_missing')) {
@@ -39,6 +54,13 @@ function explain(error: Error, onForce: () => void) {
       </Notice>
     );
   }
+  if (hasCode(error, 'precondition_failed') && mayHaveLanded) {
+    return (
+      <Notice tone="warning" title="Your earlier try may have gone through">
+        Something has changed since. Close this, and look at what is live.
+      </Notice>
+    );
+  }
   if (hasCode(error, 'precondition_failed')) {
     return (
       <Notice tone="warning" title="Not published: something changed while you were reviewing">
@@ -46,10 +68,12 @@ function explain(error: Error, onForce: () => void) {
       </Notice>
     );
   }
-  return (
-    <ErrorNotice
-      title={hasCode(error, 'checks_failed') ? 'Not published: the checks must pass' : 'Not published'}
-      error={error}
-    />
-  );
+  if (hasCode(error, 'checks_failed')) {
+    return (
+      <Notice tone="danger" title="Not published: the checks must pass">
+        <WithNames text={message} />
+      </Notice>
+    );
+  }
+  return <ErrorNotice title="Not published" error={error} />;
 }

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { hasCode } from '../api/call';
+import { hasCode, isRefusal } from '../api/call';
 import { useCan } from '../session/identity';
 import { Badge, StatusBadge } from '../ui/badge';
 import { Button } from '../ui/button';
@@ -84,7 +84,12 @@ export function SaveNotices<Fields extends object>(props: NoticesProps<Fields>) 
           Their change is now shown together with yours. Save again to keep both.
         </Notice>
       )}
-      {!isStale && <ErrorNotice title="Not saved" error={saveError} />}
+      {saveError && !isStale && (
+        <ErrorNotice
+          title={isRefusal(saveError) ? 'Not saved' : 'This may not have been saved'}
+          error={saveError}
+        />
+      )}
       {staleBecause && !saveError && (
         <Notice tone="warning" title="This page may be out of date">
           {staleBecause.message}
@@ -111,11 +116,13 @@ export function SaveNotices<Fields extends object>(props: NoticesProps<Fields>) 
   );
 }
 
-/** `children` show what would be lost. */
-export function DiscardButton<Fields extends object>({
-  saving,
-  children,
-}: Props<Fields> & { children: ReactNode }) {
+interface DiscardProps {
+  saving: { isChanged: boolean; draft: { discard(): void } };
+  /** What would be lost. */
+  children: ReactNode;
+}
+
+export function DiscardButton({ saving, children }: DiscardProps) {
   const [isOpen, setOpen] = useState(false);
   const close = () => setOpen(false);
   function discard() {

@@ -1,7 +1,9 @@
 import { Link } from 'wouter';
+import { agentRoutes } from '#protocol/routes/agent-routes';
 import { promptBlockRoutes } from '#protocol/routes/prompt-block-routes';
-import { useAll } from '../../api/queries';
+import { useAll, useApi } from '../../api/queries';
 import { describeReference } from '../../skills/agents/skill-agents';
+import { Badge } from '../../ui/badge';
 import { Section } from '../../ui/page';
 import { Loaded } from '../../ui/states';
 import { Time } from '../../ui/time';
@@ -34,7 +36,7 @@ export function BlockAside({ block, saving }: { block: Block; saving: Saving<Blo
         </div>
       </Section>
       <Section title="Agents">
-        <BlockAgents id={id} />
+        <BlockAgents block={block} />
       </Section>
       <div className="row">
         <DiscardButton saving={saving}>
@@ -47,15 +49,15 @@ export function BlockAside({ block, saving }: { block: Block; saving: Saving<Blo
           risk={isUsed ? 'Published agents keep the text that they have.' : undefined}
         >
           <p>A deleted prompt block cannot be restored.</p>
-          <BlockAgents id={id} />
+          <BlockAgents block={block} />
         </DeleteButton>
       </div>
     </aside>
   );
 }
 
-export function BlockAgents({ id }: { id: string }) {
-  const references = useAll(promptBlockRoutes.references, { id });
+export function BlockAgents({ block }: { block: Block }) {
+  const references = useAll(promptBlockRoutes.references, { id: block.id });
   return (
     <Loaded query={references}>
       {(agents) =>
@@ -65,11 +67,21 @@ export function BlockAgents({ id }: { id: string }) {
           agents.map((agent) => (
             <p key={agent.agent_id}>
               <Link href={`/agents/${agent.agent_id}`}>{agent.name}</Link>{' '}
-              <span className="muted small">{describeReference(agent)}</span>
+              <span className="muted small">{describeReference(agent)}</span>{' '}
+              {agent.active && <OtherPin block={block} agentId={agent.agent_id} />}
             </p>
           ))
         )
       }
     </Loaded>
   );
+}
+
+/** An agent keeps the version that it was published with, even one that has been rolled back. */
+function OtherPin({ block: { id, active }, agentId }: { block: Block; agentId: string }) {
+  const pins = useApi(agentRoutes.get, { id: agentId }).data?.active?.prompt_blocks;
+  const version = pins?.find(({ block_id }) => block_id === id)?.version_id;
+  const enabled = Boolean(version) && version !== active?.id;
+  const pinned = useApi(promptBlockRoutes.version, { id, version }, { enabled }).data;
+  return enabled && pinned && <Badge tone="warning">Still on v{pinned.number}</Badge>;
 }

@@ -84,6 +84,7 @@ function BlockEditor({
         describe={describeField}
         staleBecause={staleBecause}
       />
+      {saving.canEdit && block && <Warnings of={block} />}
       {block && tab ? (
         <History<PromptBlockVersion>
           routes={routes}
@@ -115,7 +116,7 @@ function BlockEditor({
               <Notice title="No agent has changed yet">
                 Publish each agent that should take this version.
               </Notice>
-              <BlockAgents id={block.id} />
+              <BlockAgents block={block} />
             </>
           }
           onClose={() => setRelease(undefined)}

@@ -1,3 +1,4 @@
+import { decodeText } from '#core/skills/skill-file';
 import type { FileInput } from '#protocol/skill-files';
 import { isSame } from '../../ui/is-same';
 import type { Conflict } from '../../ui/use-draft';
@@ -13,9 +14,14 @@ export async function withContestedTexts(conflict: Conflict): Promise<Conflict> 
   const fill = (files: FileInput[]) =>
     Promise.all(
       files.map(async (file) => {
-        const { path, sha256, binary } = file;
-        return sha256 && !binary && isContested(path) ? { path, text: await readFileText(sha256) } : file;
+        const text = isContested(file.path) ? await textOf(file) : undefined;
+        return text === undefined ? file : { path: file.path, text };
       }),
     );
   return { ...conflict, base: await fill(base), mine: await fill(mine), theirs: await fill(theirs) };
+}
+
+async function textOf({ text, base64, sha256, binary }: FileInput): Promise<string | undefined> {
+  if (base64 !== undefined) return decodeText(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)));
+  return sha256 && !binary ? readFileText(sha256) : text;
 }

@@ -41,7 +41,9 @@ interface FileProps {
 
 /** Typing goes straight into the skill's unsaved changes, so closing loses nothing. */
 export function FileDialog({ file, onChange, onClose }: FileProps) {
-  const [original] = useState(file);
+  // The file as it was last saved, by a colleague or in another tab too.
+  const [original, setOriginal] = useState(file);
+  if (file.sha256 && file.sha256 !== original.sha256) setOriginal(file);
   const stored = useFileText(original.sha256);
   return (
     <Dialog wide title={file.path} onClose={onClose} actions={<Button onClick={onClose}>Done</Button>}>

@@ -66,7 +66,7 @@ export default function ImportDialog({ dropped, onClose }: { dropped?: Source; o
       {source && conflicts.length > 0 && (
         <Notice
           tone="warning"
-          title={`${count(conflicts.length, 'skill')} changed here since the last import`}
+          title={`This would replace what was done here to ${count(conflicts.length, 'skill')}`}
           actions={<Button onClick={() => mutate({ source, force: true })}>Import anyway</Button>}
         >
           Importing anyway saves your files as the latest version. The history keeps the others.

@@ -1,6 +1,7 @@
 import type { CheckReport, Finding } from '#protocol/checks';
 import { count } from '../../ui/format';
 import { Notice } from '../../ui/notice';
+import { WithNames } from '../../ui/with-names';
 
 const TONES = { error: 'danger', warning: 'warning', note: 'neutral' } as const;
 
@@ -44,11 +45,4 @@ function FindingList({ findings }: { findings: Finding[] }) {
       </p>
     </Notice>
   ));
-}
-
-/** The checks put names between backticks. Nothing else in their text is markup. */
-function WithNames({ text }: { text: string }) {
-  return text
-    .split(/`([^`]+)`/)
-    .map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
 }

@@ -12,7 +12,7 @@ import { count, formatNumber } from '../../ui/format';
 import { Notice } from '../../ui/notice';
 import { Loaded } from '../../ui/states';
 import { useHasDraft } from '../../ui/use-draft';
-import { NoteInput, Refusal } from '../../versioned/release-form';
+import { NoteInput, Refusal, useMayHaveLanded } from '../../versioned/release-form';
 import { AddToAgent } from '../agents/add-to-agent';
 import { ungranted } from '../fields';
 import { Rollout } from '../rollout';
@@ -30,18 +30,20 @@ export default function PublishManyDialog({
   onClose(): void;
 }) {
   const skills = all.slice(0, API_LIMITS.skillsPerPublish);
-  const [leftOut, setLeftOut] = useState<string[]>([]);
+  const undone = skills.filter(hasUndoneText);
+  const [leftOut, setLeftOut] = useState(undone.map(({ id }) => id));
   const [note, setNote] = useState('');
   const going = skills.filter(({ id }) => !leftOut.includes(id));
   const publish = useAction((force: boolean) =>
     call(skillRoutes.publishMany, {
       body: {
-        skills: going.map(({ id, latest }) => ({ skill_id: id, version_id: latest.id })),
+        skills: going.map(({ id, latest, etag }) => ({ skill_id: id, version_id: latest.id, etag })),
         note: note.trim() || undefined,
         force,
       },
     }),
   );
+  const mayHaveLanded = useMayHaveLanded(publish.error);
   const blamed = publish.error instanceof ApiError ? publish.error.problem.ids : undefined;
 
   if (publish.data) {
@@ -74,7 +76,7 @@ export default function PublishManyDialog({
       onSubmit={() => publish.mutate(false)}
       actions={
         <>
-          <Refusal error={publish.error} onForce={() => publish.mutate(true)} />
+          <Refusal error={publish.error} mayHaveLanded={mayHaveLanded} onForce={() => publish.mutate(true)} />
           <NoteInput value={note} onChange={setNote} />
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" variant="primary" disabled={going.length === 0} busy={publish.isPending}>
@@ -90,6 +92,11 @@ export default function PublishManyDialog({
         <Notice>
           These are the first {formatNumber(skills.length)} of {formatNumber(all.length)}, the most that one
           publish takes.
+        </Notice>
+      )}
+      {undone.length > 0 && (
+        <Notice tone="warning" title={`Rolled-back text is in ${count(undone.length, 'skill')}`}>
+          Such a skill is left out unless you tick it.
         </Notice>
       )}
       <ul className="list batch">
@@ -117,6 +124,10 @@ export default function PublishManyDialog({
   );
 }
 
+function hasUndoneText({ warnings }: SkillSummary): boolean {
+  return warnings.some(({ code }) => code === 'rolled_back_text');
+}
+
 function Entry({
   skill,
   startsOpen,
@@ -139,6 +150,7 @@ function Entry({
           {active && `v${active.number} → `}v{latest.number}
         </span>{' '}
         {ungranted(latest.tools, skill).length > 0 && <Badge tone="warning">Needs a grant</Badge>}{' '}
+        {hasUndoneText(skill) && <Badge tone="warning">Has rolled-back text</Badge>}{' '}
         {hasDraft && <Badge tone="warning">Your unsaved text is not included</Badge>}{' '}
         {isBlamed && <Badge tone="danger">Refused</Badge>}
       </summary>
