@@ -231,13 +231,11 @@ test('a server that calls everything call_0 gets each new call run, and a repeat
   expect(lastSent()).toContain('R-3');
 });
 
-test("a message may come as a provider's list of parts, and a regenerate names an unknown conversation", async () => {
+test("a message may come as a provider's list of parts", async () => {
   const { post, model, lastSent } = await startShop();
   model.script.push({ text: 'Hello.' });
   await post({ messages: [{ role: 'user', content: [{ type: 'text', text: 'Good evening' }] }] });
   expect(lastSent()).toContain('Good evening');
-  const { problem } = await post({ id: 'nobody', trigger: 'regenerate-message' });
-  expect(problem.detail).toMatch(/id names no conversation/);
 });
 
 test('a base URL that serves a web page is named as a likely cause', async () => {

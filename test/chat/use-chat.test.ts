@@ -223,7 +223,7 @@ test('bad input is refused by name, and stores nothing', async () => {
     [{ message: 'Hi', id: 'a/b' }, /id must be/],
     [{ message: 'Hi', context: { big: 'é'.repeat(9000) } }, /context is over the limit of 16384/],
     [{ message: 'Hi', variables: { list: [] } }, /variables.list must be a string/],
-    [{ trigger: 'regenerate-message' }, /no message to regenerate/],
+    [{ trigger: 'regenerate-message' }, /id names no conversation/],
   ];
   for (const [body, detail] of cases) {
     expect((await shop.post(body)).problem).toMatchObject({
