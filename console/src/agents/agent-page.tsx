@@ -13,6 +13,7 @@ import { Page } from '../ui/page';
 import { NotFound } from '../ui/states';
 import { Tabs } from '../ui/tabs';
 import { toast } from '../ui/toast';
+import { draftNameOf } from '../ui/use-draft';
 import { History } from '../versioned/history';
 import { LoadedRecord } from '../versioned/loaded-record';
 import { POLL_MS, remember } from '../versioned/record';
@@ -47,7 +48,7 @@ export function AgentPage({ id, tab = '' }: { id: string; tab?: string }) {
   return (
     <LoadedRecord
       query={query}
-      draftName={`agent/${id}`}
+      draftName={draftNameOf('agent', id)}
       describe={(field, value) => describeField(field, value, String)}
     >
       {(agent) => <AgentEditor agent={agent} staleBecause={query.error} tab={tab} />}
@@ -65,7 +66,7 @@ function AgentEditor({
   tab: string;
 }) {
   const { id } = agent;
-  const saving = useSaving(`agent/${id}`, agent.draft, async (body) => {
+  const saving = useSaving(draftNameOf('agent', id), agent.draft, async (body) => {
     const saved = remember(
       agentRoutes,
       await call(agentRoutes.updateDraft, { id, ifMatch: agent.etag, body }),

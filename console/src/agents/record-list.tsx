@@ -10,7 +10,7 @@ import { Empty, Loaded } from '../ui/states';
 import { LoadMore, Table } from '../ui/table';
 import { Tabs } from '../ui/tabs';
 import { Time } from '../ui/time';
-import { useHasDraft } from '../ui/use-draft';
+import { draftNameOf, useHasDraft } from '../ui/use-draft';
 import type { VersionedRoutes } from '../versioned/record';
 
 const LISTS = {
@@ -56,7 +56,7 @@ export function RecordList({ kind, routes, actions, empty }: ListProps) {
                       className: 'fit',
                       cell: (row) => (
                         <>
-                          <StatusBadge record={row} /> <Unsaved name={`${kind}/${row.id}`} />
+                          <StatusBadge record={row} /> <Unsaved name={draftNameOf(kind, row.id)} />
                         </>
                       ),
                     },

@@ -1,9 +1,9 @@
-import { useQueries, useQuery } from '@tanstack/react-query';
+import { useQueries } from '@tanstack/react-query';
 import { API_LIMITS } from '#protocol/limits';
 import { promptBlockRoutes } from '#protocol/routes/prompt-block-routes';
 import { skillRoutes } from '#protocol/routes/skill-routes';
 import { call } from '../api/call';
-import { keyOf, readAll, useApi } from '../api/queries';
+import { keyOf, useAll, useApi } from '../api/queries';
 import { useCan } from '../session/identity';
 
 /** An agent holds only ids. This reads the rows of some, and says which have none. */
@@ -29,10 +29,7 @@ export function useSkillsById(ids: string[], deleted?: true) {
 
 /** With an agent's `etag`, which changes when its blocks do, the answer is never older than that agent. */
 export function useBlockLibrary(etag?: string) {
-  const query = useQuery({
-    queryKey: ['blocks', etag],
-    queryFn: ({ signal }) => readAll(promptBlockRoutes.list, {}, signal),
-  });
+  const query = useAll(promptBlockRoutes.list, {}, { asOf: etag });
   return { query, byId: new Map(query.data?.map((block) => [block.id, block])) };
 }
 

@@ -64,10 +64,14 @@ export function usePages<R extends Route>(route: R, input: Input<R> = {}, option
   return { ...query, rows };
 }
 
-/** Every row of a list that stays short. */
-export function useAll<R extends Route>(route: R, input: Input<R> = {}, options: ReadOptions = {}) {
+/** Every row of a list that stays short. A new `asOf` has it read afresh, with nothing older shown meanwhile. */
+export function useAll<R extends Route>(
+  route: R,
+  input: Input<R> = {},
+  { asOf, ...options }: ReadOptions & { asOf?: string } = {},
+) {
   return useQuery<RowOf<R>[]>({
-    queryKey: [...keyOf(route, input), 'all'],
+    queryKey: [...keyOf(route, input), 'all', asOf],
     queryFn: ({ signal }) => readAll(route, input, signal),
     ...(settings(options) as object),
   });

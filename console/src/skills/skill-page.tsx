@@ -7,6 +7,7 @@ import { Button } from '../ui/button';
 import { Page } from '../ui/page';
 import { NotFound } from '../ui/states';
 import { Tabs } from '../ui/tabs';
+import { draftNameOf } from '../ui/use-draft';
 import { LoadedRecord } from '../versioned/loaded-record';
 import { POLL_MS } from '../versioned/record';
 import { SaveButtons, SaveNotices, SavingBadge } from '../versioned/saving';
@@ -34,7 +35,7 @@ export default function SkillPage({ id, tab = '' }: { id?: string; tab?: string 
   const query = useApi(skillRoutes.get, { id }, { enabled: Boolean(id), refetchInterval: POLL_MS });
   if (!id) return <SkillEditor tab={tab} />;
   return (
-    <LoadedRecord query={query} draftName={`skill/${id}`} describe={describeField}>
+    <LoadedRecord query={query} draftName={draftNameOf('skill', id)} describe={describeField}>
       {(skill) => <SkillEditor skill={skill} staleBecause={query.error} tab={tab} />}
     </LoadedRecord>
   );

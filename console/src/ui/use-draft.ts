@@ -51,6 +51,11 @@ function store(key: string, edit: Edit | undefined): void {
   }
 }
 
+/** Part of the key in storage, so a change would strand unsaved text. A record that was never saved has no id. */
+export function draftNameOf(kind: 'skill' | 'agent' | 'block', id = 'new'): string {
+  return `${kind}/${id}`;
+}
+
 function usePrefix(name: string): string {
   return `${PREFIX}${useIdentity().organization.id}:${name}:`;
 }

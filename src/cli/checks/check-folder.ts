@@ -1,6 +1,5 @@
 import { checkRouting } from '../../core/checks/check-routing.js';
-import { checkText, tokenCost } from '../../core/checks/check-text.js';
-import { checkReadable } from '../../core/checks/unreadable-files.js';
+import { checkContents, tokenCost } from '../../core/checks/check-text.js';
 import { SkillcueError } from '../../core/errors.js';
 import { createCatalog } from '../../core/skills/catalog.js';
 import { type CompiledSkill, compileSkill } from '../../core/skills/compile-skill.js';
@@ -86,6 +85,6 @@ async function checkTogether(
     agentTools: new Set(agentTools),
   };
   const { findings, sampled } = await checkRouting(candidates, [], EFFORT);
-  for (const one of candidates) findings.push(...checkText(one, toolbox), ...(await checkReadable(one)));
+  for (const one of candidates) findings.push(...(await checkContents(one, toolbox)));
   return { findings: viewFindings(findings), sampled };
 }

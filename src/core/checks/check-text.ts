@@ -3,8 +3,9 @@ import type { CompiledSkill } from '../skills/compile-skill.js';
 import { renderPlaybook } from '../skills/playbook.js';
 import { estimateTokens } from '../text/estimate-tokens.js';
 import { checkDescription } from './description.js';
-import { type Candidate, type Finding, howMany } from './finding.js';
+import { type Candidate, type Finding, howMany, MAX_NAMED } from './finding.js';
 import { missingFiles, missingTools } from './mentions.js';
+import { checkReadable } from './unreadable-files.js';
 
 export interface Toolbox {
   /** Tools that some skill unlocks. */
@@ -17,7 +18,6 @@ export interface Toolbox {
 
 /** Sixteen such lines fill the default catalog. The Agent Skills format advises loads below 5,000 tokens. */
 const COSTLY = { catalogLine: 250, load: 5000 };
-const MAX_NAMED = 10;
 
 /** Estimates. The catalog line is sent on every step, and the load on every step after it. */
 export function tokenCost(skill: CompiledSkill): { catalogLine: number; load: number } {
@@ -28,6 +28,11 @@ export function tokenCost(skill: CompiledSkill): { catalogLine: number; load: nu
 }
 
 /** The faults that are the same on any agent. */
+export async function checkContents(candidate: Candidate, toolbox: Toolbox): Promise<Finding[]> {
+  return [...checkText(candidate, toolbox), ...(await checkReadable(candidate))];
+}
+
+/** Those that show without opening a file. */
 export function checkText(candidate: Candidate, toolbox: Toolbox): Finding[] {
   return [
     ...checkDescription(candidate),

@@ -61,3 +61,6 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unk
   }
   return [...groups.values()];
 }
+
+/** The most tools or files that one check reports for a skill. */
+export const MAX_NAMED = 10;

@@ -1,10 +1,9 @@
 import type { CompiledSkill } from '../skills/compile-skill.js';
 import { readText, sizeInBytes } from '../skills/skill-file.js';
-import type { Candidate, Finding } from './finding.js';
+import { type Candidate, type Finding, MAX_NAMED } from './finding.js';
 
 const TEXT = /\.(?:md|markdown|txt|csv|tsv|json|ya?ml|html?|xml)$/i;
 const DOCUMENT = /\.(?:pdf|docx?|xlsx?|odt|ods)$/i;
-const MAX_NAMED = 10;
 
 /** Files that are meant to be read, and of which `skill_read` would give only the size. */
 export async function checkReadable({ live, next }: Candidate): Promise<Finding[]> {

@@ -1,7 +1,6 @@
 import { checkRouting, type Effort } from '../../core/checks/check-routing.js';
-import { checkText } from '../../core/checks/check-text.js';
+import { checkContents } from '../../core/checks/check-text.js';
 import type { Candidate, Finding } from '../../core/checks/finding.js';
-import { checkReadable } from '../../core/checks/unreadable-files.js';
 import type { CompiledSkill } from '../../core/skills/compile-skill.js';
 import { CHECK_LIMITS, type CheckReport, viewFindings } from '../../protocol/checks.js';
 import type { Scope } from '../scope.js';
@@ -70,10 +69,7 @@ export async function runChecks(scope: Scope, subjects: readonly Subject[], user
     findings.push(...result.findings, ...(result.sampled ? [samplingNote([subject], result.sampled)] : []));
   }
   for (const subject of subjects)
-    findings.push(
-      ...checkText(subject, { skillTools, granted: subject.granted }),
-      ...(await checkReadable(subject)),
-    );
+    findings.push(...(await checkContents(subject, { skillTools, granted: subject.granted })));
   return { findings: viewFindings(findings).slice(0, CHECK_LIMITS.findings), agents };
 }
 

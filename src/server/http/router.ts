@@ -11,7 +11,7 @@ import { readConsistently } from '../db/transactions.js';
 import { Refusal, validate } from '../refusal.js';
 import { type Caller, requireRole, type Scope } from '../scope.js';
 import { identifyCaller } from '../sessions/identify-caller.js';
-import { matchesTag } from '../versioning/resources.js';
+import { matchesTag, quoteTag } from '../versioning/resources.js';
 import { Input } from './input.js';
 import { parseJson, readBytes } from './json-body.js';
 import type { Limits } from './limits.js';
@@ -135,7 +135,7 @@ interface Rendered {
 function render(route: Route, answer: unknown, ifNoneMatch: string | undefined): Rendered {
   if (route.status === 204) return { status: 204, headers: {} };
   const { etag } = answer as { etag?: string };
-  const headers: Rendered['headers'] = etag ? { etag: `"${etag}"` } : {};
+  const headers: Rendered['headers'] = etag ? { etag: quoteTag(etag) } : {};
   const known = route.condition === 'If-None-Match' && ifNoneMatch;
   if (etag && known && (known === headers.etag || matchesTag(known, etag))) return { status: 304, headers };
   const body = JSON.stringify({ ...(answer as object), etag: undefined });

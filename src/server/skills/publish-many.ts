@@ -2,6 +2,7 @@ import type { PublishedSkills, PublishSkillsInput } from '../../protocol/skills.
 import type { Change } from '../audit/change.js';
 import { invalidField, quote } from '../refusal.js';
 import { changedSinceRead, loadResources, matchesTag } from '../versioning/resources.js';
+import { viewRows } from '../versioning/views.js';
 import { publishSkills } from './publish-skill.js';
 import { viewSkillRows } from './skill-views.js';
 
@@ -21,7 +22,7 @@ export async function publishMany(change: Change, input: PublishSkillsInput): Pr
     if (etag !== undefined && !matchesTag(etag, skill.etag)) throw changedSinceRead(skill);
     return skill;
   });
-  const before = await viewSkillRows(change, skills);
+  const before = await viewRows(change, skills);
   const activations = await publishSkills(change, skills, input);
   const moved = new Map(activations.map((activation) => [activation.resource.id, activation]));
   const after = await viewSkillRows(

@@ -6,6 +6,7 @@ import type { SkillRecord, SkillSummary, SkillVersion } from '../../protocol/ski
 import { type Resource, ROWS_PER_STATEMENT } from '../db/tables.js';
 import { type Scope, seesDrafts } from '../scope.js';
 import { type Activation, withdrawnNumbers } from '../versioning/activation.js';
+import { quoteTag } from '../versioning/resources.js';
 import { rolledBackTextWarnings } from '../versioning/rolled-back-text.js';
 import { loadVersion, selectVersions } from '../versioning/versions.js';
 import { viewRecord, viewRows } from '../versioning/views.js';
@@ -42,7 +43,7 @@ export async function viewSkillRows(scope: Scope, skills: Resource[]): Promise<S
   return rows.map((row, index) => {
     const skill = skills[index] as Resource;
     const granted_tools = visibleGrants(scope, skill, row.latest);
-    return { ...row, granted_tools, etag: `"${skill.etag}"`, warnings: warnings.get(skill.id) ?? [] };
+    return { ...row, granted_tools, etag: quoteTag(skill.etag), warnings: warnings.get(skill.id) ?? [] };
   });
 }
 

@@ -11,6 +11,7 @@ import { Page } from '../../ui/page';
 import { NotFound } from '../../ui/states';
 import { Tabs } from '../../ui/tabs';
 import { toast } from '../../ui/toast';
+import { draftNameOf } from '../../ui/use-draft';
 import { History } from '../../versioned/history';
 import { LoadedRecord } from '../../versioned/loaded-record';
 import { POLL_MS, remember } from '../../versioned/record';
@@ -27,7 +28,7 @@ export function BlockPage({ id, tab }: { id?: string; tab?: string }) {
   if (tab && tab !== 'history') return <NotFound />;
   if (!id) return <BlockEditor />;
   return (
-    <LoadedRecord query={query} draftName={`block/${id}`} describe={describeField}>
+    <LoadedRecord query={query} draftName={draftNameOf('block', id)} describe={describeField}>
       {(block) => <BlockEditor block={block} staleBecause={query.error} tab={tab} />}
     </LoadedRecord>
   );
@@ -45,7 +46,7 @@ function BlockEditor({
   const [, navigate] = useLocation();
   const [release, setRelease] = useState<{ version?: PromptBlockVersion }>();
   const saving = useSaving(
-    `block/${block?.id ?? 'new'}`,
+    draftNameOf('block', block?.id),
     block ? fieldsOf(block.latest) : BLANK,
     async (body) => {
       const answer = block

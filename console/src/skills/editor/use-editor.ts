@@ -4,6 +4,7 @@ import { skillRoutes } from '#protocol/routes/skill-routes';
 import { call } from '../../api/call';
 import { fieldError } from '../../ui/field';
 import { toast } from '../../ui/toast';
+import { draftNameOf } from '../../ui/use-draft';
 import { remember } from '../../versioned/record';
 import { useSaving } from '../../versioned/use-saving';
 import { BLANK, fieldsOf, type Skill, type SkillFields, tidy } from '../fields';
@@ -15,7 +16,7 @@ export type Editor = ReturnType<typeof useEditor>;
 export function useEditor(skill: Skill | undefined) {
   const [, navigate] = useLocation();
   const saved = useMemo(() => (skill ? fieldsOf(skill.latest) : BLANK), [skill]);
-  const saving = useSaving(`skill/${skill?.id ?? 'new'}`, saved, async (changes): Promise<SkillFields> => {
+  const saving = useSaving(draftNameOf('skill', skill?.id), saved, async (changes): Promise<SkillFields> => {
     const answer = skill
       ? call(skillRoutes.update, { id: skill.id, ifMatch: skill.etag, body: tidy(changes) })
       : call(skillRoutes.create, { body: { ...BLANK, ...tidy(changes) } });

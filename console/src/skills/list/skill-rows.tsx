@@ -12,7 +12,7 @@ import { ErrorNotice } from '../../ui/notice';
 import { LoadMore } from '../../ui/table';
 import { Time } from '../../ui/time';
 import { toast, toastError } from '../../ui/toast';
-import { useHasDraft } from '../../ui/use-draft';
+import { draftNameOf, useHasDraft } from '../../ui/use-draft';
 
 const ROW_HEIGHT = 60;
 const ROWS_AHEAD = 12;
@@ -69,7 +69,7 @@ export function SkillRows({ list, areDeleted, selection }: RowsProps) {
 }
 
 function Row({ skill, selection }: { skill: SkillSummary; selection: Selection | undefined }) {
-  const hasDraft = useHasDraft(`skill/${skill.id}`);
+  const hasDraft = useHasDraft(draftNameOf('skill', skill.id));
   const others = selection?.selected.filter(({ id }) => id !== skill.id) ?? [];
   return (
     <>

@@ -11,7 +11,7 @@ import { Dialog } from '../../ui/dialog';
 import { count, formatNumber } from '../../ui/format';
 import { Notice } from '../../ui/notice';
 import { Loaded } from '../../ui/states';
-import { useHasDraft } from '../../ui/use-draft';
+import { draftNameOf, useHasDraft } from '../../ui/use-draft';
 import { NoteInput, Refusal, useMayHaveLanded } from '../../versioned/release-form';
 import { AddToAgent } from '../agents/add-to-agent';
 import { ungranted } from '../fields';
@@ -139,7 +139,7 @@ function Entry({
 }) {
   const { id, latest, active } = skill;
   const [isOpen, setOpen] = useState(startsOpen);
-  const hasDraft = useHasDraft(`skill/${id}`);
+  const hasDraft = useHasDraft(draftNameOf('skill', id));
   const version = useApi(skillRoutes.version, { id, version: latest.id }, { enabled: isOpen });
   const record = useApi(skillRoutes.get, { id }, { enabled: isOpen });
   return (
